@@ -1,0 +1,55 @@
+"""A firewall for the tool calls of AI agents: allow, ask or block before a tool runs."""
+
+from toolcustoms.audit.events import Event
+from toolcustoms.audit.verify import ChainStatus
+from toolcustoms.customs import Customs
+from toolcustoms.detectors import DEFAULT_DETECTORS
+from toolcustoms.detectors.reputation import Reputation, static_reputation
+from toolcustoms.detectors.rules import Detector
+from toolcustoms.engine import Stats
+from toolcustoms.errors import CallBlocked, CallNotApproved, CheckUnavailable, CustomsError, NotApprovedReason
+from toolcustoms.gate.approval import Approval, ApprovalRequest
+from toolcustoms.gate.decorator import guard
+from toolcustoms.gate.hooks import decline, terminal_prompt
+from toolcustoms.limits import Limits
+from toolcustoms.policy import DEFAULT_POLICY, STRICT_POLICY, Policy
+from toolcustoms.reading.call import ToolCall
+from toolcustoms.records import Decision, Effect, Finding, Role, Severity, Subject, ToolSpec, Verdict
+from toolcustoms.stores.memory import MemoryStore
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "DEFAULT_DETECTORS",
+    "DEFAULT_POLICY",
+    "STRICT_POLICY",
+    "Approval",
+    "ApprovalRequest",
+    "CallBlocked",
+    "CallNotApproved",
+    "ChainStatus",
+    "CheckUnavailable",
+    "Customs",
+    "CustomsError",
+    "Decision",
+    "Detector",
+    "Effect",
+    "Event",
+    "Finding",
+    "Limits",
+    "MemoryStore",
+    "NotApprovedReason",
+    "Policy",
+    "Reputation",
+    "Role",
+    "Severity",
+    "Stats",
+    "Subject",
+    "ToolCall",
+    "ToolSpec",
+    "Verdict",
+    "decline",
+    "guard",
+    "static_reputation",
+    "terminal_prompt",
+]

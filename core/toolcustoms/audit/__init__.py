@@ -1,0 +1,1 @@
+"""Events, and the hash chain that holds them."""

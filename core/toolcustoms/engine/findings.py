@@ -1,0 +1,84 @@
+"""Gathers the detectors' findings. Not checked is never clean: every failure becomes a critical finding."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from toolcustoms.detectors.rules import AFTER_DECODING, Detector
+from toolcustoms.limits import LimitExceeded, Unreadable
+from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.masking import label
+from toolcustoms.records import Finding, Severity
+
+ENGINE = "engine"
+CHECK_FAILED = "engine.check-failed"
+
+_MAX_PER_RULE = 20
+_MAX_MESSAGE_CHARS = 2000
+_RISK_BANDS = {
+    Severity.INFO: (0, 9),
+    Severity.LOW: (20, 39),
+    Severity.MEDIUM: (50, 69),
+    Severity.HIGH: (75, 89),
+    Severity.CRITICAL: (95, 100),
+}
+
+
+def not_checked(error: Exception, step: str) -> Finding:
+    if isinstance(error, RecursionError):
+        rule, message = "engine.limit", "it is nested more deeply than Python can follow"
+    elif isinstance(error, Unreadable):
+        rule, message = "engine.limit" if isinstance(error, LimitExceeded) else "engine.unreadable", str(error)
+    else:
+        rule, message = CHECK_FAILED, f"{step} raised {type(error).__name__}: {error}"
+    return Finding(detector=ENGINE, rule=rule, severity=Severity.CRITICAL, message=f"not checked: {message}")
+
+
+def detector_name(detector: Detector) -> str:
+    return str(getattr(detector, "id", None) or getattr(detector, "__name__", type(detector).__name__))
+
+
+def detect(detectors: Sequence[Detector], call: ToolCall) -> list[Finding]:
+    findings: list[Finding] = []
+    for detector in detectors:
+        try:
+            for finding in detector(call):
+                if not isinstance(finding, Finding):
+                    raise TypeError(f"expected a Finding, got {type(finding).__name__}")
+                findings.append(finding)
+        except Exception as error:
+            findings.append(not_checked(error, f"the detector {detector_name(detector)}"))
+    return findings
+
+
+def distinct(findings: Iterable[Finding]) -> list[Finding]:
+    """The findings without repeats. What shows both as given and after decoding is reported as given."""
+    unique: dict[tuple[str, ...], Finding] = {}
+    for finding in findings:
+        key = (finding.rule, finding.severity, finding.where, finding.message.removesuffix(AFTER_DECODING))
+        if key not in unique or not finding.message.endswith(AFTER_DECODING):
+            unique[key] = finding
+    return list(unique.values())
+
+
+def presentable(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Worst first, a bounded number for each rule, and safe to print."""
+    seen: Counter[str] = Counter()
+    shown = []
+    for finding in sorted(findings, key=lambda finding: _RISK_BANDS[finding.severity], reverse=True):
+        seen[finding.rule] += 1
+        if seen[finding.rule] <= _MAX_PER_RULE:
+            message, where = label(finding.message, _MAX_MESSAGE_CHARS), label(finding.where)
+            safe = message == finding.message and where == finding.where
+            shown.append(finding if safe else replace(finding, message=message, where=where))
+    return tuple(shown)
+
+
+def risk_score(worst_first: Sequence[Finding]) -> int:
+    """The worst finding sets the band, and each further finding adds a little within it."""
+    if not worst_first:
+        return 0
+    start, top = _RISK_BANDS[worst_first[0].severity]
+    return min(top, start + 2 * (len(worst_first) - 1))

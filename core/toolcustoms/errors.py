@@ -1,0 +1,58 @@
+"""Errors, sorted by who must act."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+
+from toolcustoms.records import Severity, Verdict
+
+_FINDINGS_SHOWN = 5
+
+
+class CustomsError(Exception):
+    """The base of every error that toolcustoms raises."""
+
+
+class CallBlocked(CustomsError):
+    """The call did not run. `verdict` says why."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(verdict)
+        self.verdict = verdict
+
+    def _outcome(self) -> str:
+        return "was blocked"
+
+    def __str__(self) -> str:
+        findings = [finding for finding in self.verdict.findings if finding.severity != Severity.INFO]
+        lines = [f"The call to {self.verdict.tool} {self._outcome()}.", *map(str, findings[:_FINDINGS_SHOWN])]
+        if len(findings) > _FINDINGS_SHOWN:
+            lines.append(f"and {len(findings) - _FINDINGS_SHOWN} more findings")
+        return "\n  ".join(lines)
+
+
+class NotApprovedReason(StrEnum):
+    DECLINED = "declined"
+    NO_APPROVER = "no approver"
+    HOOK_FAILED = "hook failed"
+    ARGUMENTS_CHANGED = "arguments changed"
+
+
+class CallNotApproved(CallBlocked):
+    """The call needed a person's approval and did not get it. `reason` is stable; `detail` is for people."""
+
+    def __init__(self, verdict: Verdict, reason: NotApprovedReason | str, detail: str = "") -> None:
+        super().__init__(verdict)
+        self.reason = NotApprovedReason(reason)
+        self.detail = detail
+        self.args = (verdict, self.reason, detail)
+
+    def _outcome(self) -> str:
+        return f"was not approved ({self.reason}{': ' if self.detail else ''}{self.detail})"
+
+
+class CheckUnavailable(CallBlocked):
+    """The check itself failed, so the call was stopped. This is an outage, not a sign of an attack."""
+
+    def _outcome(self) -> str:
+        return "was stopped because it could not be checked"

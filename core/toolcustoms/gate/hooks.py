@@ -1,0 +1,40 @@
+"""Ready-made `on_ask` hooks."""
+
+from __future__ import annotations
+
+import getpass
+import json
+import sys
+import threading
+
+from toolcustoms.gate.approval import Approval, ApprovalRequest
+from toolcustoms.reading.masking import printable
+
+# Parallel calls take turns, so that an answer cannot reach the wrong question.
+_terminal = threading.Lock()
+
+
+def decline(request: ApprovalRequest) -> Approval:
+    """Declines every ask. For unattended runs."""
+    return Approval(approved=False, reason="this run is unattended")
+
+
+def terminal_prompt(request: ApprovalRequest) -> Approval:
+    """Shows the tool, its arguments and the reasons, and asks. Declines when there is no terminal."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr and sys.stderr.isatty()):
+        return Approval(approved=False, reason="there is no terminal to ask on")
+    lines = [f"{request.tool} needs your approval."]
+    for name, value in request.to_dict()["args"].items():
+        lines.append(f"  {name} = {json.dumps(value, ensure_ascii=False)}")
+    lines += ["Why:", *(f"  {finding}" for finding in request.verdict.findings)]
+    with _terminal:
+        print(*map(printable, lines), "Run it? [y/N] ", sep="\n", end="", file=sys.stderr, flush=True)
+        answer = sys.stdin.readline()
+    return Approval(approved=answer.strip().lower() in ("y", "yes"), by=_user())
+
+
+def _user() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return None

@@ -1,0 +1,1 @@
+"""Turns a call into facts, once. Nothing here judges."""

@@ -1,0 +1,88 @@
+"""What detectors are given: a call, a definition or a result, with the facts read from it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from toolcustoms.limits import Limits
+from toolcustoms.reading.masking import mask
+from toolcustoms.reading.names import name_words
+from toolcustoms.reading.plain import Copier, as_mapping
+from toolcustoms.reading.roles import ToolRoles
+from toolcustoms.reading.value import Value
+from toolcustoms.reading.walk import ArgumentWalker, TextWalker
+from toolcustoms.records import Record, Subject, ToolSpec
+
+_MAX_CACHED_TOOLS = 2048
+
+
+class Definition:
+    """The facts of one tool's definition. The same object serves all its calls, so it can key a cache."""
+
+    def __init__(self, spec: ToolSpec, limits: Limits) -> None:
+        copier = Copier(limits)
+        schema, annotations = copier.copy(spec.input_schema), copier.copy(spec.annotations)
+        self.spec = replace(spec, input_schema=schema, annotations=annotations)
+        self.words = name_words(spec.name)
+        self.roles = ToolRoles(spec, schema)
+        walker = TextWalker(copier)
+        shown = {"name": copier.copy(spec.name), "description": copier.copy(spec.description)}
+        walker.visit(shown | {"input_schema": schema, "annotations": annotations}, (), "")
+        self.values = tuple(walker.values)
+        """Every text of the definition that a model can see."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True, repr=False, eq=False)
+class ToolCall(Record):
+    tool: ToolSpec
+    args: Mapping[str, Any]
+    """A copy of the arguments as plain JSON-like values. Changing it changes nothing that runs."""
+    subject: Subject
+    values: tuple[Value, ...]
+    """Every string and key of the arguments, or of the result, each followed by its decoded forms."""
+    definition: Definition
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"tool": mask(self.tool.to_dict()), "args": mask(self.args), "subject": self.subject.value}
+
+    def __repr__(self) -> str:
+        return f"ToolCall(tool={self.tool.name!r}, subject={self.subject.value!r}, ...)"
+
+
+class Reader:
+    """Reads calls within one set of limits, and remembers the definitions that it has read.
+
+    Every method raises `Unreadable` for input that it cannot read in full.
+    """
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._definitions: dict[object, Definition] = {}
+
+    def definition(self, tool: str | ToolSpec) -> Definition:
+        key = tool if isinstance(tool, str) else (tool.name, tool.description, tool.server)
+        known = self._definitions.get(key)
+        # Compared with our own copy, so a schema that was changed in place is read again.
+        if known is None or not (isinstance(tool, str) or known.spec == tool):
+            known = Definition(ToolSpec(name=tool) if isinstance(tool, str) else tool, self.limits)
+            if len(self._definitions) >= _MAX_CACHED_TOOLS:
+                self._definitions.clear()
+            self._definitions[key] = known
+        return known
+
+    def read(self, subject: Subject, tool: str | ToolSpec, args: object, result: object = None) -> ToolCall:
+        definition = self.definition(tool)
+        copier = Copier(self.limits)
+        plain = copier.copy(as_mapping(args))
+        walker: TextWalker
+        if subject is Subject.RESULT:
+            walker = TextWalker(copier)
+            walker.visit(copier.copy(result), ("result",), "result")
+        else:
+            walker = ArgumentWalker(copier, definition.roles, self.limits)
+            walker.visit(plain, (), "")
+        return ToolCall(
+            tool=definition.spec, args=plain, subject=subject, values=tuple(walker.values), definition=definition
+        )

@@ -1,0 +1,67 @@
+"""Makes untrusted values safe to show: secrets are masked, and control characters cannot act."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from toolcustoms.reading.decoding import decoded_views
+from toolcustoms.reading.patterns import utf8
+from toolcustoms.reading.plain import Secret, keep_every_key
+from toolcustoms.reading.secrets import names_a_secret, secret_spans
+
+MASK = "[secret]"
+
+
+def mask_text(text: str) -> str:
+    data, kept, position = utf8(text), [], 0
+    for start, end in secret_spans(data):
+        kept.append(data[position:start])
+        position = end
+    masked = MASK.encode().join([*kept, data[position:]]).decode("utf-8", "replace")
+    if not _encodes_a_secret(masked):
+        return masked
+    # A decoded view has no offsets into the text, so mask the words that hide one, or else everything.
+    masked = " ".join(MASK if _encodes_a_secret(word) else word for word in masked.split(" "))
+    return MASK if _encodes_a_secret(masked) else masked
+
+
+def _encodes_a_secret(text: str) -> bool:
+    return any(
+        data[start:end] != MASK.encode()
+        for data in map(utf8, decoded_views(text, utf8(text), whole=False))
+        for start, end in secret_spans(data)
+    )
+
+
+def mask(plain: Any, *, hidden: bool = False) -> Any:
+    """A copy of a plain value that is valid JSON and holds no secret that we recognise."""
+    match plain:
+        case dict():
+            return keep_every_key(
+                (mask_text(key), mask(item, hidden=hidden or names_a_secret(key))) for key, item in plain.items()
+            )
+        case list():
+            return [mask(item, hidden=hidden) for item in plain]
+        case None | bool():
+            return plain
+        case _ if hidden or isinstance(plain, Secret):
+            return MASK
+        case str():
+            return mask_text(plain)
+        case float() if not math.isfinite(plain):
+            return str(plain)
+    return plain
+
+
+def printable(text: str) -> str:
+    """The text on one line, with control, invisible and direction-changing characters spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def label(text: str, max_chars: int = 200) -> str:
+    """Untrusted text, made fit for a finding, an error or a log line."""
+    shown = mask_text(text)
+    return printable(shown if len(shown) <= max_chars else shown[: max_chars - 3] + "...")

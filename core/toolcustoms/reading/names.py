@@ -1,0 +1,18 @@
+"""Splits the names of tools and arguments into words."""
+
+from __future__ import annotations
+
+import re
+
+# Character classes only, with nothing to backtrack into beyond one run of capitals.
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_MAX_NAME_CHARS = 200
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    """`fs.readFile2` and `FS_READ_FILE` both give ("fs", "read", "file")."""
+    return tuple(word.lower() for word in _WORD.findall(name[-_MAX_NAME_CHARS:]))
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())

@@ -1,0 +1,246 @@
+"""Infers what each argument is to its tool, from the names, the schema and the value.
+
+The names give a `Hint`, worked out once for each tool and argument name; the value then settles it. Schema text can
+add a role, but never cancels one that the names and the value indicate.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+from typing import Any
+
+from toolcustoms.reading.names import name_words, vocabulary
+from toolcustoms.reading.patterns import PatternSet, utf8
+from toolcustoms.records import Role, ToolSpec
+
+Roles = frozenset[Role]
+
+ONLY = {role: frozenset({role}) for role in Role}
+_NONE: Roles = frozenset()
+_SPACES_IN_PROSE = 5
+_SHAPE_CHARS = 4096
+_MAX_CACHED_NAMES = 512
+
+
+class Hint(Enum):
+    """What an argument's name suggests."""
+
+    SHELL = auto()
+    COMMAND = auto()  # a shell command, or only a verb such as an editor's "view"
+    SCRIPT = auto()  # a program, in a language that the names do not give
+    CODE = auto()
+    SQL = auto()
+    QUERY = auto()  # an SQL statement or a search
+    PATH = auto()
+    URL = auto()
+    VALUE = auto()
+    PROSE = auto()
+    DOCUMENT = auto()
+    UNKNOWN = auto()
+
+
+_SHELL_TOOL = vocabulary("shell bash sh zsh terminal powershell pwsh cmd ssh subprocess tmux iterm cli")
+_RUNS = vocabulary("run exec execute eval evaluate spawn invoke launch start interpreter repl sandbox")
+_RUNNABLE = vocabulary("command commands process system program os")
+_CODE_TOOL = vocabulary(
+    "python py ipython jupyter notebook cell node nodejs js javascript typescript ruby perl php lua r code "
+    "applescript osascript browser page puppeteer playwright"
+)
+_SQL_TOOL = vocabulary(
+    "sql sqlite mysql mariadb postgres postgresql pg psql mssql oracle db database warehouse bigquery snowflake "
+    "redshift duckdb clickhouse athena trino"
+)
+SHELL_LANGUAGES = vocabulary("bash sh zsh shell powershell pwsh cmd bat")
+
+# Names that say nothing by themselves: on a tool that runs its input, they are that input.
+_GENERIC = vocabulary(
+    "input inputs text line lines data value content body payload keys keystrokes args arguments argv arg params "
+    "source src expression expr string request message query q code script snippet program statement stdin chars"
+)
+_BY_WORD = {
+    word: hint
+    for hint, words in {
+        Hint.COMMAND: "command commands cmd cmds cmdline commandline argv entrypoint shell bash powershell exec",
+        Hint.SCRIPT: "script scripts",
+        Hint.CODE: "python javascript js",
+        Hint.SQL: "sql ddl dml",
+        Hint.QUERY: "query queries q statement statements stmt",
+        Hint.PATH: "path paths file files filename filenames filepath pathname dir dirs dirname directory "
+        "directories folder folders cwd workdir root attachment attachments",
+        Hint.URL: "url urls uri uris href link links endpoint webhook website host hostname",
+        Hint.VALUE: "id ids uuid name names username user login account email key slug ref branch tag revision sha "
+        "commit version number port term terms keyword keywords search filter where sort order field column table "
+        "category type format city address domain ip repo owner package password token",
+        Hint.PROSE: "message msg messages comment description summary title subject note notes prompt question "
+        "instruction instructions task reason explanation thought thoughts reasoning answer reply feedback caption "
+        "justification goal review tweet post plan context",
+        Hint.DOCUMENT: "content contents body text document markdown html diff patch old new replacement template "
+        "snippet code regex regexp pattern transcript article",
+    }.items()
+    for word in words.split()
+}
+_FILE_PARTS = vocabulary("name names location")
+
+_TOOL_TEXT = PatternSet(
+    {
+        Role.SHELL: r"(?i)\b(run|execut|send)\w*\b[^.\n]{0,40}\b((shell|bash|terminal|system|powershell|cli) "
+        r"(command|script|session)|in (a|the)[^.\n]{0,20} (shell|terminal)|system shell)",
+        Role.CODE: r"(?i)\b(run|execut|evaluat)\w*\b[^.\n]{0,30}\b(python|javascript|code)\b",
+    }
+)
+_SCHEMA_TEXT = PatternSet(
+    {
+        Role.SHELL: r"(?i)^[^.\n]{0,30}\b((shell|bash|terminal|powershell) (command|script)|command line to"
+        r"|command to (run|execute))",
+        Role.SQL: r"(?i)^[^.\n]{0,30}\bsql (query|statement|script|to )",
+        Role.CODE: r"(?i)^[^.\n]{0,30}\b(code|script) to (run|execute|evaluate)",
+        Role.PATH: r"(?i)^(file-?path|(directory-)?path)$"
+        r"|^[^.\n]{0,30}\b((file|folder|directory) ?path|path (to|of))\b",
+        Role.URL: r"(?i)^(uri|url|iri)(-reference)?$|^[^.\n]{0,20}\b(url|uri)\b",
+    }
+)
+_SQL_LEAD = r"(?is)^(\s|\(|--[^\n]*\n|/\*.*?\*/)*"
+_SQL_OBJECTS = r"(table|database|schema|index|view|user|role|function|procedure|trigger|extension|sequence)"
+_SHAPES = PatternSet(
+    {
+        "sql": _SQL_LEAD + r"(select\b.*\bfrom\b|select\s+(\d|\*|@|'|\w+\s*\()"
+        r"|with\s+(recursive\s+)?\S+.{0,200}?\bas\s*\("
+        r"|(insert|replace|merge)\s+(or\s+\w+\s+|ignore\s+)?into\b|update\s+\S+\s+((as\s+)?\w+\s+)?set\b|delete\s+from\b"
+        rf"|(create|alter|drop)\s+(\w+\s+){{0,3}}{_SQL_OBJECTS}\b|truncate\s+(table\s+\S+|\S+\s*(;|$))|pragma\s"
+        r"|(grant|revoke)\s.*\b(to|from)\b.*|explain\s+(analyze\s+)?(select|with|insert|update|delete)\b"
+        r"|copy\s.*\b(to|from)\s+(program|'|std)|attach\s+(database|')|exec(ute)?\s+(\w+\.)*(sp|xp)_)",
+        "url": r"(?i)^\s*([a-z][a-z0-9+.-]*:(//|\\\\)|(file|jar|view-source|javascript):\S)",
+        "path": r"^(/[^\s/]|~[\w-]*[/\\]|\.\.?[/\\]|[A-Za-z]:[/\\]|\\\\|\$\{?HOME\b|%\w+%[/\\])[^\n]*$"
+        r"|^\S*\.\.;?[/\\][^\n]*$",
+        "word": r"^[\w-]*$",
+        "shebang": r"^\s*#!\S*(/| |/env +)(ba|z|da|k)?sh\b",
+        "program": r"(?m)^\s*(import\s+[\w.]+\s*($|[,;]|as\b)|from\s+[\w.]+\s+import\b|def\s+\w+\(|(const|let|var)\s+\w+\s*="
+        r"|print\(|console\.\w+\(|document\.|return\s+\w+\.|(async\s+)?\(\w*\)\s*=>|<\?php)",
+    }
+)
+
+
+class ToolRoles:
+    """The roles of one tool's arguments."""
+
+    def __init__(self, spec: ToolSpec, schema: Mapping[str, Any]) -> None:
+        words = frozenset(name_words(spec.name))
+        runs = bool(words & _RUNS)
+        self._queries = bool(words & _SQL_TOOL)
+        self._runs_code = bool(words & _CODE_TOOL) and (runs or words <= _CODE_TOOL | {"tool"})
+        self._runs_shell = not self._queries and bool(
+            words & _SHELL_TOOL or (runs and (words & _RUNNABLE or words <= _RUNS)) or (words and words <= _RUNNABLE)
+        )
+        self._runs = runs or self._runs_shell or self._runs_code
+        self._described = frozenset(_TOOL_TEXT.matching(utf8(spec.description[:_SHAPE_CHARS])))
+        self._from_schema: dict[str, Roles] = {}
+        for name, text in _property_texts(schema, ""):
+            if added := _SCHEMA_TEXT.matching(utf8(text[:_SHAPE_CHARS])):
+                self._from_schema[name] = self._from_schema.get(name, _NONE).union(added)
+        self._hints: dict[str, tuple[Hint, Roles]] = {}
+
+    def hint(self, name: str) -> tuple[Hint, Roles]:
+        """What the names suggest for this argument, and the roles that the definition's text adds."""
+        known = self._hints.get(name)
+        if known is None:
+            words = name_words(name)
+            added = self._from_schema.get(name, _NONE)
+            if len(words) == 1 and words[0] in _GENERIC:
+                added |= self._described
+            known = self._hint_from_names(words), added
+            if len(self._hints) < _MAX_CACHED_NAMES:
+                self._hints[name] = known
+        return known
+
+    def of(self, name: str, text: str) -> Roles:
+        hint, added = self.hint(name)
+        if added and hint is Hint.UNKNOWN and not added <= {Role.PATH, Role.URL}:
+            return added  # nothing indicated a plain value; it was only the default
+        roles = settle(hint, text)
+        return roles | added if added else roles
+
+    def _hint_from_names(self, words: tuple[str, ...]) -> Hint:
+        hint = _hint_from_words(words)
+        generic = not words or all(word in _GENERIC or word in ("raw", "full", "to", "run") for word in words)
+        if self._runs_code and (generic or hint in (Hint.SCRIPT, Hint.CODE) or words[-1] in ("code", "function")):
+            return Hint.SCRIPT if self._runs_shell else Hint.CODE
+        if self._runs_shell and (generic or hint in (Hint.COMMAND, Hint.SCRIPT)):
+            return Hint.SCRIPT if words == ("code",) else Hint.SHELL
+        if self._queries and (hint in (Hint.COMMAND, Hint.SCRIPT) or (generic and hint is not Hint.VALUE)):
+            return Hint.QUERY if hint is not Hint.COMMAND else Hint.COMMAND
+        if self._runs and words and words[-1] in ("code", "snippet", "program"):
+            return Hint.SCRIPT
+        if self._runs_shell and hint is Hint.UNKNOWN:
+            return Hint.COMMAND
+        if words[-1:] == ("code",) and words != ("source", "code") and len(words) > 1:
+            return Hint.VALUE  # a postal code or a coupon code
+        return hint
+
+
+def _hint_from_words(words: tuple[str, ...]) -> Hint:
+    """The last known word decides, as the head of a noun phrase does: `command_id` is an id."""
+    known = [_BY_WORD[word] for word in words if word in _BY_WORD]
+    if not known:
+        return Hint.UNKNOWN
+    if known[-2:-1] == [Hint.PATH] and words[-1] in _FILE_PARTS:
+        return Hint.PATH
+    if known[-1] is Hint.QUERY and Hint.SQL in known:
+        return Hint.SQL
+    if known[0] in (Hint.COMMAND, Hint.SQL, Hint.QUERY) and words[-1] == "text":
+        return known[0]
+    if words[0] in ("old", "new") and len(known) == 1 and words[-1] not in ("old", "new", "str", "string", "source"):
+        return Hint.UNKNOWN
+    return known[-1]
+
+
+_SETTLED = {
+    Hint.SHELL: ONLY[Role.SHELL],
+    Hint.SQL: ONLY[Role.SQL],
+    Hint.PROSE: ONLY[Role.PROSE],
+    Hint.DOCUMENT: ONLY[Role.DOCUMENT],
+}
+
+
+def settle(hint: Hint, text: str) -> Roles:
+    """The roles of `text`, given what its name suggests."""
+    if roles := _SETTLED.get(hint):
+        return roles
+    shapes = _SHAPES.matching(utf8(text[:_SHAPE_CHARS]))
+    if hint in (Hint.CODE, Hint.SCRIPT):
+        if "shebang" in shapes:
+            return ONLY[Role.SHELL]
+        if "sql" in shapes:
+            return frozenset({Role.SQL, Role.CODE})
+        return ONLY[Role.CODE] if hint is Hint.CODE or "program" in shapes else frozenset({Role.CODE, Role.SHELL})
+    if hint is Hint.COMMAND and "word" not in shapes:
+        return frozenset({Role.SHELL, Role.SQL}) if "sql" in shapes else ONLY[Role.SHELL]
+    if hint is Hint.QUERY and "sql" in shapes:
+        return ONLY[Role.SQL]
+    if hint is Hint.PATH:
+        return frozenset({Role.PATH, Role.URL}) if "url" in shapes else ONLY[Role.PATH]
+    if hint is Hint.URL:
+        return frozenset({Role.URL, Role.PATH}) if "path" in shapes and "url" not in shapes else ONLY[Role.URL]
+    if "url" in shapes:
+        return frozenset({Role.VALUE, Role.URL})
+    if "path" in shapes:
+        return frozenset({Role.VALUE, Role.PATH})
+    if text.count(" ", 0, _SHAPE_CHARS) >= _SPACES_IN_PROSE or not text.isascii():
+        return frozenset({Role.VALUE, Role.PROSE})
+    return ONLY[Role.VALUE]
+
+
+def _property_texts(schema: Any, name: str) -> Iterator[tuple[str, str]]:
+    """Each description and format in a schema, with the name of the property that it is about."""
+    if isinstance(schema, list):
+        for part in schema:
+            yield from _property_texts(part, name)
+    elif isinstance(schema, dict):
+        for key, part in schema.items():
+            if key == "properties" and isinstance(part, dict):
+                for property_name, property_schema in part.items():
+                    yield from _property_texts(property_schema, property_name)
+            elif key in ("description", "format") and isinstance(part, str):
+                yield name, part
+            else:
+                yield from _property_texts(part, name)
