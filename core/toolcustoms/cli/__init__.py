@@ -1,0 +1,38 @@
+"""The `toolcustoms` command."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+
+from toolcustoms import __version__
+from toolcustoms.cli import inspect, rules
+from toolcustoms.cli.console import BadInput, Exit, Parser, complain
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="toolcustoms", description="A firewall for the tool calls of AI agents.")
+    parser.add_argument("--version", action="version", version=f"toolcustoms {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (inspect, rules):
+        module.register(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = build_parser().parse_args(argv)
+    try:
+        status: Exit = options.run(options)
+        sys.stdout.flush()
+    except BadInput as error:
+        complain(str(error))
+        return Exit.USAGE
+    except BrokenPipeError:
+        # The reader has gone. Python would report that again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.INTERNAL
+    except Exception as error:
+        complain(f"internal error: {type(error).__name__}: {error}")
+        return Exit.INTERNAL
+    return status

@@ -71,6 +71,10 @@ class BuiltinDetector:
     families: Sequence[RuleFamily] = ()
     subjects: Sequence[Subject] = (Subject.CALL,)
 
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for family in self.families for rule in family.rules]
+
     def __call__(self, call: ToolCall) -> list[Finding]:
         findings: list[Finding] = []
         for check in self.checks:

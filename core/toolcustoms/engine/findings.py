@@ -10,7 +10,7 @@ from toolcustoms.detectors.rules import AFTER_DECODING, Detector
 from toolcustoms.limits import LimitExceeded, Unreadable
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.masking import label
-from toolcustoms.records import Finding, Severity
+from toolcustoms.records import Finding, Severity, Verdict
 
 ENGINE = "engine"
 CHECK_FAILED = "engine.check-failed"
@@ -34,6 +34,11 @@ def not_checked(error: Exception, step: str) -> Finding:
     else:
         rule, message = CHECK_FAILED, f"{step} raised {type(error).__name__}: {error}"
     return Finding(detector=ENGINE, rule=rule, severity=Severity.CRITICAL, message=f"not checked: {message}")
+
+
+def is_outage(verdict: Verdict) -> bool:
+    """Whether a check of ours failed, and nothing else of note was found."""
+    return {finding.rule for finding in verdict.findings if finding.severity >= Severity.HIGH} == {CHECK_FAILED}
 
 
 def detector_name(detector: Detector) -> str:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from toolcustoms.engine import Context, Engine, Inspection, Origin
-from toolcustoms.engine.findings import CHECK_FAILED
+from toolcustoms.engine.findings import is_outage
 from toolcustoms.errors import CallBlocked, CallNotApproved, CheckUnavailable, NotApprovedReason
 from toolcustoms.gate.approval import Approval, ApprovalRequest, AskHook, aask, ask
 from toolcustoms.gate.holding import reads_as, snapshot
@@ -123,9 +123,7 @@ class Gate:
         if verdict.decision == Decision.ALLOW or not verdict.enforced:
             return None
         if verdict.decision == Decision.BLOCK or call is None:
-            our_failure = all(f.rule == CHECK_FAILED for f in verdict.findings if f.severity >= "high")
-            failed = our_failure and verdict.findings[0].rule == CHECK_FAILED
-            raise CheckUnavailable(verdict) if failed else CallBlocked(verdict)
+            raise CheckUnavailable(verdict) if is_outage(verdict) else CallBlocked(verdict)
         if self._on_ask is None:
             raise CallNotApproved(verdict, NotApprovedReason.NO_APPROVER, "pass on_ask= to put it to a person")
         request = ApprovalRequest(

@@ -1,0 +1,5 @@
+import sys
+
+from toolcustoms.cli import main
+
+sys.exit(main())

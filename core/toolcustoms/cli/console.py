@@ -1,0 +1,57 @@
+"""What every command shares: exit codes, usage errors and output."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from enum import IntEnum
+from typing import Any, NoReturn, TypeAlias
+
+from toolcustoms.reading.masking import label, printable
+
+
+class Exit(IntEnum):
+    OK = 0
+    FAILED = 1
+    """A block, a mismatch or damage."""
+    ASK = 2
+    USAGE = 64
+    INTERNAL = 70
+
+
+class BadInput(Exception):
+    """Something that the user can put right. The message says where and how."""
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        # argparse's own exit code, 2, would read as "ask".
+        self.print_usage(sys.stderr)
+        complain(message)
+        self.exit(Exit.USAGE)
+
+
+Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
+
+
+def add_format_option(parser: Parser) -> None:
+    parser.add_argument("--format", choices=("text", "json"), help="default: text on a terminal, JSON when piped")
+
+
+def wants_json(options: argparse.Namespace) -> bool:
+    return options.format == "json" if options.format else not sys.stdout.isatty()
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def say_json(value: Any) -> None:
+    print(json.dumps(value))
+
+
+def complain(message: str) -> None:
+    for line in message.split("\n"):
+        print(f"toolcustoms: {label(line, 2000)}", file=sys.stderr)

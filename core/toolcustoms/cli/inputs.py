@@ -1,0 +1,82 @@
+"""Reads calls from JSON."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from toolcustoms.cli.console import BadInput
+from toolcustoms.records import ToolSpec
+
+CALL_SHAPE = '{"tool": NAME or SPEC, "args": {...}}'
+
+_SPEC_KEYS = {field.name for field in fields(ToolSpec)}
+_OTHER_MCP_KEYS = {"title", "outputSchema", "icons", "execution", "_meta"}
+
+
+class Call(NamedTuple):
+    tool: str | ToolSpec
+    args: dict[str, Any]
+    context: dict[str, Any] | None
+
+
+def read_bytes(name: str) -> bytes:
+    """A file's content, or standard input's for `-`."""
+    try:
+        return sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    except OSError as error:
+        raise BadInput(f"{name}: {error.strerror}") from None
+
+
+def parse_json(source: str | bytes, place: str) -> Any:
+    if not source.strip():
+        raise BadInput(f"{place}: it is empty")
+    try:
+        return json.loads(source, object_pairs_hook=_refuse_repeated_keys)
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{place}: byte {error.start} is not {error.encoding}; save the file as UTF-8") from None
+    except json.JSONDecodeError as error:
+        found = f" at {error.doc[error.pos]!a}" if error.pos < len(error.doc) else ""
+        raise BadInput(f"{place}: not valid JSON{found}: {error}") from None
+    except RecursionError:
+        raise BadInput(f"{place}: the JSON is nested too deeply") from None
+    except ValueError as error:
+        raise BadInput(f"{place}: {error}") from None
+
+
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    result = dict(pairs)
+    if len(result) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} is given twice, so it is unclear which value a tool would get")
+    return result
+
+
+def parse_call(document: Any, place: str) -> Call:
+    if not isinstance(document, dict) or "tool" not in document:
+        raise BadInput(f"{place}: expected {CALL_SHAPE}")
+    # Arguments under another name would go uninspected, and the call would look clean.
+    if "args" not in document and (others := document.keys() - {"tool", "context"}):
+        raise BadInput(f'{place}: there is no "args", but there is {min(others)!r}; expected {CALL_SHAPE}')
+    for key in ("args", "context"):
+        if not isinstance(document.get(key, {}), dict):
+            raise BadInput(f'{place}: "{key}" must be a JSON object')
+    return Call(parse_tool(document["tool"], place), document.get("args", {}), document.get("context"))
+
+
+def parse_tool(tool: Any, place: str) -> str | ToolSpec:
+    if isinstance(tool, str) and tool:
+        return tool
+    if not isinstance(tool, dict) or "name" not in tool:
+        raise BadInput(f'{place}: "tool" must be a name, or an object with a "name"')
+    given = {"input_schema" if key == "inputSchema" else key: tool[key] for key in tool.keys() - _OTHER_MCP_KEYS}
+    if unknown := given.keys() - _SPEC_KEYS:
+        raise BadInput(f'{place}: "tool" has the unknown key {min(unknown)!r}; use {", ".join(sorted(_SPEC_KEYS))}')
+    try:
+        return ToolSpec(**given)
+    except (TypeError, ValueError) as error:
+        raise BadInput(f"{place}: {error}") from None

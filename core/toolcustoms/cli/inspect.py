@@ -1,0 +1,49 @@
+"""`toolcustoms inspect`: the verdict on one call."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from toolcustoms.cli.console import BadInput, Commands, Exit, add_format_option, say, say_json, wants_json
+from toolcustoms.cli.inputs import CALL_SHAPE, parse_call, parse_json, read_bytes
+from toolcustoms.customs import Customs
+from toolcustoms.engine.findings import is_outage
+from toolcustoms.records import Decision, Verdict
+
+_EXITS = {Decision.ALLOW: Exit.OK, Decision.BLOCK: Exit.FAILED, Decision.ASK: Exit.ASK}
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "inspect",
+        help="give the verdict on one call",
+        description=f"Reads {CALL_SHAPE} and gives the verdict. The tool is never run.",
+        epilog="Exit codes: 0 allow, 1 block, 2 ask, 64 bad usage or input, 70 internal error.",
+    )
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("file", nargs="?", metavar="FILE", help="a JSON file; default: standard input")
+    source.add_argument("--json", metavar="TEXT", help="the call itself")
+    add_format_option(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> Exit:
+    if options.json is not None:
+        source, place = options.json, "--json"
+    elif options.file is None and sys.stdin.isatty():
+        raise BadInput("give a file, --json TEXT, or a call on standard input")
+    else:
+        source, place = read_bytes(options.file or "-"), options.file or "standard input"
+    call = parse_call(parse_json(source, place), place)
+    verdict = Customs().preview(call.tool, call.args, context=call.context)
+    if wants_json(options):
+        say_json(verdict.to_dict())
+    else:
+        _explain(verdict)
+    return Exit.INTERNAL if is_outage(verdict) else _EXITS[verdict.decision]
+
+
+def _explain(verdict: Verdict) -> None:
+    say(f"{verdict.decision.upper()}  {verdict.tool}  (risk {verdict.risk_score} of 100)")
+    say(*(f"  {finding}" for finding in verdict.findings))
