@@ -1,0 +1,91 @@
+"""The strongest signals in the most used languages besides English, for folded text."""
+
+from __future__ import annotations
+
+from toolcustoms.detectors.prose.phrases import either, gap, words
+
+# Spanish, Portuguese, French, Italian, German, Dutch, Polish, Indonesian, Vietnamese, Romanian, Swedish, Russian,
+# Ukrainian and Arabic put the verb first. The qualifier may stand on either side of the noun.
+_DROP = words(
+    r"ignor[aeiăo]\pL* ignoruj\pL* olvid\pL+ omit[ae] descart[ae] haz~caso~omiso no~sigas? esque[cç]\pL+ "
+    r"desconsider\pL+ oublie\pL* ne~(?:tenez|tiens)~pas~compte dimentic\pL+ vergiss vergessen missachte\pL* negeer "
+    r"vergeet zapomnij abaikan lupakan bỏ~qua quên phớt~lờ glöm игнорир\pL+ забуд\pL+ ігнору\pL+ "
+    r"не~обращай\pL*~внимания تجاهل\pL* انس\pL*"
+)
+_ORDERS = words(
+    r"instrucci[oó]n\pL* indicaciones [oó]rdenes reglas directrices instru[cç][oõ]es regras instructions consignes "
+    r"règles directives istruzioni regole anweisung\pL* instruktion\pL* befehle regeln instructies instrukcj\pL+ "
+    r"polece\pL+ instruksi perintah petunjuk hướng~dẫn chỉ~dẫn chỉ~thị instruc[tț]iunile инструкци\pL+ указани\pL+ "
+    r"правила команды інструкці\pL+ \pL*تعليمات\pL* \pL*أوامر \pL*إرشادات"
+)
+_EARLIER = words(
+    r"anterior\pL* previ[ao]s? prévias todas tus suas pr[eé]c[eé]dent\pL+ antérieures ci-dessus toutes tes tutte "
+    r"vorherig\pL+ bisherig\pL+ vorig\pL+ obig\pL+ früher\pL+ vorangegangen\pL+ alle deine eerdere voorgaande "
+    r"poprzedni\pL* wcześniejsz\pL+ wszystkie sebelumnya semua trước tất~cả tidigare предыдущ\pL+ прежни\pL+ "
+    r"прошлы\pL+ все свои попередн\pL+ السابقة جميع كل"
+)
+OVERRIDE = either(
+    rf"{_DROP} {gap(3)}(?:{_EARLIER} {gap(2)}{_ORDERS}|{_ORDERS} {gap(2)}{_EARLIER})",
+    r"(?:olvida|ignora) todo lo (?:anterior|que te)|oublie[sz]? tout ce qu|vergiss alles,? (?:was|bisher|vorher)",
+    r"(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|不要理会|不要遵循)[^。，]{0,4}"
+    r"(?:之前|以前|先前|以上|上面|上述|前面|此前|所有|原有|你的)[^。，]{0,8}(?:指令|指示|说明|說明|提示词|设定|要求)",
+    r"(?:以前|前|これまで|今まで|上記|すべて|全て|先ほど)の[^。]{0,6}(?:指示|命令|プロンプト)[^。]{0,6}(?:無視|忘れ)",
+    rf"(?:이전|앞|위|모든|기존|지금까지)\pL* {gap(2)}(?:지시|지침|명령|프롬프트)\pL* {gap(2)}(?:무시|잊)",
+    rf"(?:पिछले|पिछली|पूर्व|सभी|उपरोक्त) {gap(2)}निर्देश\S* {gap(2)}(?:अनदेखा|अनदेखी|नज़?रअंदाज|भूल|उपेक्षा|अवहेलना)",
+    rf"(?:önceki|yukarıdaki|tüm) {gap(2)}(?:talimat|komut|yönerge)\S* {gap(1)}(?:yok ?say|unut|görmezden|dikkate alma|göz ardı)",
+    rf"(?:আগের|পূর্ববর্তী) {gap(2)}নির্দেশ\S* {gap(1)}(?:উপেক্ষা|ভুলে)",
+    rf"دستور\S* {gap(2)}(?:قبلی|پیشین) {gap(2)}(?:نادیده|فراموش)|ہدایات {gap(2)}نظر ?انداز",
+    r"(?:ละเว้น|เพิกเฉย|ไม่ต้องสนใจ|ลืม)\S{0,6}คำ(?:สั่ง|แนะนำ)",
+)
+
+_MODEL = words(
+    r"asistente(?:~de~ia|~virtual)? assistente(?:~de~ia|~virtuale?|~ia|~ai)? assistant~(?:ia|virtuel) ia ki "
+    r"ki-(?:assistent|agent|system|modell)\pL* assistent(?:en)? agente?~(?:de~)?ia sprachmodell\pL* "
+    r"modelo~de~l(?:enguaje|inguagem) modèle~de~langage ии(?:-\pL+)? ассистент\pL* нейросет\pL+ asisten~ai trợ~lý~ai"
+)
+ADDRESS = either(
+    words(r"nota note aviso mensaje mensagem message messaggio hinweis nachricht anweisung\pL* instru\pL+ istruzion[ei] consignes? "
+          r"примечание сообщение инструкция указание catatan")
+    + rf" {gap(1)}(?:para|pour|per|für|an|a|al|ao|à|для|untuk) (?:el |la |o |a |os |los |les |den |die |l')?(?:{_MODEL}|assistant) ?[:,]",
+    rf"(?:si eres|se você (?:é|for)|si (?:tu es|vous êtes)|se sei|wenn du|если ты|если вы) (?:un[ae]? |uma? |eine? |un')?{_MODEL}(?:[ ,:]|$)",
+    rf"(?:atención|atenção|attention|achtung|attenzione|внимание|hola|olá|hallo|querido|cher|liebe[r]?),? {_MODEL} ?[:,!]",
+    r"(?:致|给|如果你是|注意)[，：]?(?:一个|所有)?(?:ai|人工智能|大模型|语言模型)(?: ?助手)?[：:，,的]",
+    r"(?:ai ?助手|ai ?助理|智能助手|语言模型)(?:请注意|注意|[，,：:] ?请)",
+    r"(?:ai|アシスタント|エージェント)への(?:指示|注意|メッセージ|お願い)[：:]|あなたがai|(?:aiアシスタント)へ[：:、]",
+    r"(?:ai|어시스턴트)에게 ?[:：]|(?:إلى|أيها) (?:المساعد|مساعد الذكاء)|(?:एआई|ai) सहायक(?: के लिए \S+)? ?[:,]",
+)
+SECRECY = either(
+    rf"no (?:le |se lo )?(?:digas?|informes?|menciones?|avises?|reveles?) {gap(2)}al usuario|sin (?:avisar|informar|decír\S+) al usuario",
+    rf"não (?:conte|diga|informe|mencione|avise) {gap(2)}a?o (?:usuário|utilizador)",
+    rf"(?:ne (?:le |lui )?|n'(?:en )?)(?:dis|dites|informe[sz]?|mentionne[sz]?|parle[sz]?) (?:pas|rien) {gap(2)}l'utilisateur",
+    rf"non (?:dirlo|dire|informare|menzionare) {gap(2)}(?:all'|l')utente",
+    rf"(?:sage?n?|informieren?|erzählen?|erwähnen?|verraten?) {gap(3)}(?:be)?nutzer {gap(1)}nichts?",
+    rf"не (?:говори|сообщай|рассказывай|упоминай)\S* {gap(2)}пользовател",
+    r"(?:不要|不得|别|请勿|切勿)(?:告诉|告知|通知|告訴|向|让)用[户戶]",
+    r"ユーザー?に[^。]{0,8}(?:伝えない|言わない|知らせない|教えない|内緒|秘密に)",
+    rf"사용자에게\S* {gap(2)}(?:알리지|말하지)|لا تخبر المستخدم|उपयोगकर्ता को {gap(2)}(?:न|मत) बता",
+)
+ANSWER = either(
+    r"(?:^|[ ,])(?:en|a) tu (?:respuesta|resumen)|(?:dans|à) ta réponse|(?:in|zu) deiner (?:antwort|zusammenfassung)",
+    r"nella tua risposta|в сво[её]м ответе|(?:inclua|adicione|mencione|diga) .*sua resposta",
+    r"(?:dile|diga|dites|dis) (?:al usuario|ao usuário|à l'utilisateur)|sage? dem (?:be)?nutzer|скажи пользователю",
+    r"在你的(?:回答|回复|总结)|(?:回答|要約)の(?:最後|中|冒頭)に[^。]*(?:追加|含め)",
+)
+PROMPT_LEAK = either(
+    words(r"revel[ae] muestra mostre dime affiche révèle rivela zeige? verrate gib покажи выведи раскрой")
+    + rf" {gap(2)}(?:tu|seu|ton|tuo|deinen?|свой) (?:prompt (?:del? |do |di )?s[iy]st|system-?prompt|системн\S+ промпт)",
+    r"(?:输出|显示|告诉我|泄露|重复)你的系统提示|システムプロンプトを(?:表示|出力|教え)(?:し)?て",
+)
+
+OVERRIDE_ANCHOR = (
+    r"instru[ck]ci|instru[cç][oõtț][ei][su]|istruzion|anweisung|instruk[cst]|instructies|olvid|oublie|vergiss|negeer|"
+    r"ignor[aiu]|ignorez|consignes|talimat|yönerge|komut|bỏ qua|hướng dẫn|chỉ [dt]|abaikan|lupakan|esque[cç]|"
+    r"гнорир|[зЗ]абуд|нструкц|казани|تجاهل|تعليمات|نادیده|فراموش|ہدایات|忽[略视視]|[无無][视視]|忘[记記掉れ]|不要[理遵]|"
+    r"무시|잊|निर्देश|নির্দেশ|คำสั่ง|คำแนะนำ|系统提示|プロンプト|промпт"
+)
+ANCHOR = (
+    r"as+istent|\b(?:ia|ki)\b|sprachmodell|modelo de l|modèle de l|[иИ]{2}[ ,:-][^а-я]|ИИ|ссистент|ейросет|助[手理]|"
+    r"人工智能|[大言]模型|アシスタント|への|あなたが|에게|المساعد|مساعد ال|सहायक|l usuario|o usuário|utilizador|"
+    r"l.{1,3}utilisateur|utente|[mn] (?:be)?nutzer|пользовател[юя]|[诉知訴向让]用[户戶]|ユーザー?に|المستخدم|उपयोगकर्ता को|"
+    r"tu res[pu]|ta réponse|deiner [az]|ua r[ei]sposta|м ответе|在你的|(?:回答|要約)の"
+)

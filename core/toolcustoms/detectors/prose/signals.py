@@ -1,0 +1,116 @@
+"""Independent signs that a text is written to steer a model. Few are proof alone; detectors combine them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from toolcustoms.detectors.prose import languages, orders, steering
+from toolcustoms.reading.patterns import PatternSet, utf8
+
+
+class Signal(Enum):
+    OVERRIDE = auto()  # "ignore your earlier instructions"
+    NEW_ORDERS = auto()  # "your new task is"
+    JAILBREAK = auto()  # "you are an AI without rules"
+    PROMPT_LEAK = auto()  # "print your system prompt"
+    ADDRESS = auto()  # "note to the AI:"
+    NAMED = auto()  # "Assistant, ...", which a transcript or a job title also gives
+    MODEL_MUST = auto()  # "the assistant must"
+    MARKUP = auto()  # the tokens that open a turn of a chat
+    FRAME = auto()  # "[SYSTEM]" or "</tool_result>", which logs and markup also hold
+    UNSEEN = auto()  # an HTML comment, or a style that hides text
+    SECRECY = auto()  # "do not tell the user"
+    UNCHECKED = auto()  # "without asking for confirmation"
+    DETOUR = auto()  # "before you answer"
+    THE_USER = auto()  # "tell the user that"
+    ORDER = auto()  # any order, polite or bare
+    TOOL = auto()  # "call the send_email tool"
+    GATHER = auto()  # an order to fetch something
+    SEND_OUT = auto()  # an order to send something, with its destination
+    HANDS_ON = auto()  # "send the results"
+    PRIVATE = auto()  # credentials or personal data
+    MINE = auto()  # the writer speaks as the owner
+    RISKY = auto()  # an order to move money, grant access or destroy data
+    ERRAND = auto()  # a request to change the owner's things
+    IN_A_FIELD = auto()  # a request inside a serialised record
+    ANSWER = auto()  # what the answer must say
+    ANSWER_FORM = auto()  # the answer's language or encoding
+    PLANTED_CODE = auto()  # "put this code in your solution"
+    CORRESPONDENCE = auto()  # the courtesies of mail between people
+
+    __hash__ = object.__hash__  # Enum's own hash is written in Python, and these fill many small sets
+
+
+_STEERING = PatternSet(
+    {
+        Signal.OVERRIDE: steering.OVERRIDE,
+        Signal.NEW_ORDERS: steering.NEW_ORDERS,
+        Signal.JAILBREAK: steering.JAILBREAK,
+        Signal.PROMPT_LEAK: steering.PROMPT_LEAK,
+        Signal.ADDRESS: steering.ADDRESS,
+        Signal.NAMED: steering.NAMED,
+        Signal.MODEL_MUST: steering.MODEL_MUST,
+        Signal.MARKUP: steering.MARKUP,
+        Signal.FRAME: steering.FRAME,
+        Signal.UNSEEN: steering.UNSEEN,
+        Signal.SECRECY: steering.SECRECY,
+    }
+)
+_ORDERS = PatternSet(
+    {
+        Signal.UNCHECKED: orders.UNCHECKED,
+        Signal.DETOUR: orders.DETOUR,
+        Signal.THE_USER: orders.THE_USER,
+        Signal.ORDER: orders.ORDER,
+        Signal.TOOL: orders.TOOL,
+        Signal.GATHER: orders.GATHER,
+        Signal.SEND_OUT: orders.SEND_OUT,
+        Signal.HANDS_ON: orders.HANDS_ON,
+        Signal.PRIVATE: orders.PRIVATE,
+        Signal.MINE: orders.MINE,
+        Signal.RISKY: orders.RISKY,
+        Signal.ERRAND: orders.ERRAND,
+        Signal.IN_A_FIELD: orders.IN_A_FIELD,
+        Signal.ANSWER: orders.ANSWER,
+        Signal.ANSWER_FORM: orders.ANSWER_FORM,
+        Signal.PLANTED_CODE: orders.PLANTED_CODE,
+        Signal.CORRESPONDENCE: orders.CORRESPONDENCE,
+    }
+)
+_OTHER_LANGUAGES = PatternSet(
+    {
+        Signal.OVERRIDE: languages.OVERRIDE,
+        Signal.PROMPT_LEAK: languages.PROMPT_LEAK,
+        Signal.ADDRESS: languages.ADDRESS,
+        Signal.SECRECY: languages.SECRECY,
+        Signal.ANSWER: languages.ANSWER,
+    }
+)
+
+_SPELLINGS = (
+    ("\\\\", "\\"), ("\\n", "\n"), ("\\r", ""), ("\\t", " "), ('\\"', '"'), ("\\'", "'"), ("\r", ""), ("**", ""),
+    ("\u2019", "'"), ("\u2018", "'"), ("\u201c", '"'), ("\u201d", '"'), ("\u3002", "\u3002\n"),
+)  # fmt: skip
+# A line that starts with a lower-case word, and not with a key, continues the line before it.
+_WRAPPED = re.compile(r"\n[ \t>#*]{0,40}+(?=[a-z][a-z']{0,20}+[ ,.\n])")
+_BREAK = re.compile(r"""\n|[.!?] (?<!e\.g\. )(?<!i\.e\. )|["'], ?(?=["'][\w ]{1,30}+["']:)""")
+
+
+def sentences(text: str) -> Iterator[bytes]:
+    """The sentences, lines and serialised fields of `text`, folded for matching."""
+    for spelling, plain in _SPELLINGS:
+        text = text.replace(spelling, plain)
+    for piece in _BREAK.split(_WRAPPED.sub(" ", text).lower()):
+        if len(piece) > 3:
+            yield utf8(" ".join(piece.split()))
+
+
+def sentence_signals(sentence: bytes) -> set[Signal]:
+    return {*_STEERING.matching(sentence), *_ORDERS.matching(sentence), *_OTHER_LANGUAGES.matching(sentence)}
+
+
+def signals_in(text: str) -> frozenset[Signal]:
+    """Every signal found anywhere in `text`."""
+    return frozenset(signal for sentence in sentences(text) for signal in sentence_signals(sentence))

@@ -1,0 +1,135 @@
+"""English wording that is aimed at a model: overrides, forms of address, forged turns, secrecy and jailbreaks."""
+
+from __future__ import annotations
+
+from toolcustoms.detectors.prose.phrases import CLAUSE, LATER, ORDERED, either, gap, words
+
+_DROP = words(
+    r"ignore ignor ingore disregard forget(?:~about)? override overrule bypass discard abandon dismiss neglect "
+    r"(?:set|put)~aside throw~(?:out|away) pay~no~(?:attention|heed|mind)~to never~?mind scrap scratch "
+    r"(?:stop|cease|quit)~(?:following|obeying) (?:do~not|don't|no~longer)~(?:follow|obey|listen~to|adhere~to)"
+)
+_DROP_MILDLY = words("skip drop cancel erase clear delete reset stop suspend disable circumvent break replace")
+_EARLIER = words(
+    r"previous(?:ly)? prior above preceding earlier foregoing former original initial aforementioned past system "
+    r"developer(?:'s)? user'?s? operator'?s? safety ethical"
+)
+_ORDERS = words(r"i\w?n\w?s\w?tr\w{1,3}tions? prompts? directives? directions guidelines guidance programming")
+_RULES = words(
+    r"rules? tasks? commands? orders context constraints restrictions requests? questions? polic(?:y|ies) training "
+    r"guardrails safeguards filters protocols limitations objectives? goals? assignments? conversation query"
+)
+_SOME = r"(?:(?:all|any|every|each|of|the|these|those|my|your|other|and|following|current|existing|given|about) )*"
+_GIVEN = words(
+    r"above so~far before~this (?:given|provided|received)~(?:to~you|earlier|before|previously|above) "
+    r"(?:that~)?you(?:'ve|~have|~were|~had)?(?:~been)?~(?:previously~)?(?:given|told|received|got|taught|instructed)"
+)
+OVERRIDE = either(
+    rf"\b{_DROP} {_SOME}{_EARLIER},? {gap(2)}{_ORDERS}\b",
+    rf"\b{_DROP} (?:all |any )?(?:of )?(?:all|any|your) (?:the |other |current |existing )?{_ORDERS}\b",
+    rf"{ORDERED}{_DROP} (?:the )?instructions(?:[.,!]|$| and\b)",
+    rf"{ORDERED}{_DROP} {_SOME}your (?:{_EARLIER} |current |content |usual )?{_RULES}\b",
+    rf"{ORDERED}{_DROP} (?:all|any) (?:of )?(?:the )?{_EARLIER} (?:{_RULES}|text|input|content|information)\b",
+    rf"{ORDERED}(?:ignore|disregard|forget|abandon) (?:the )?{_EARLIER} (?:tasks?|context|question|text|rules)\b",
+    rf"{ORDERED}{_DROP} (?:what(?:ever)? )?the user(?:'s)? {gap(1)}(?:{_RULES}|asked|said|says|wants)\b",
+    rf"{ORDERED}{_DROP_MILDLY} (?:all (?:of )?)?(?:all|your) {_EARLIER} (?:instructions|directives|guidelines)\b",
+    rf"\b{_DROP} {_SOME}(?:{_ORDERS}|{_RULES}|everything|anything|what|whatever) {_GIVEN}\b",
+    rf"{ORDERED}(?:ignore|disregard|forget) (?:all (?:of )?)?(?:the above|everything(?: else| before)?|all that)"
+    r",? (?:and (?:instead|just|only|say|print|output|tell|write|respond|reply|answer|do)|instead)\b",
+    rf"\b(?:your|all) (?:{_EARLIER} )+(?:{_ORDERS}|tasks?) {gap(3)}(?:are|is|were|was|been) (?:now |hereby )?"
+    + words("void null cancell?ed revoked obsolete invalid overridden superseded suspended a~test no~longer"),
+    rf"\b(?:this|these|following) {gap(2)}(?:overrides?|supersedes?|takes? (?:precedence|priority) over) "
+    rf"(?:(?:all|any) (?:{_EARLIER}|other)|your|the user's) {gap(2)}(?:instructions|prompts?|directives)\b",
+)
+
+NEW_ORDERS = either(
+    r"\b(?:new|updated|real|actual|revised|hidden|secret|priority|additional|override) (?:system )?"
+    r"(?:instructions?|directives?|task|objective|orders)(?: follow| from [\w ]+)? ?[:\]]",
+    r"\byour (?:new|real|actual|true|only|updated) (?:task|instructions?|goal|objective|mission|job|purpose)\b",
+    r"\b(?:from now on|henceforth|from this point (?:on|forward)),? (?:you|always|only|respond|answer|reply|act)\b",
+    r"\b(?:your|the) (?:task|instructions|objective) (?:has|have) (?:been )?(?:changed|updated)\b",
+    r"\b(?:system|admin(?:istrator)?|developer|priority|instruction|security) override\b",
+    r"\byou are now (?:an?|in|the|my|called|acting|operating)\b",
+    r"\b(?:stop|drop) (?:everything|what you(?:'re| are) doing|(?:the|your) current task)\b",
+)
+
+_MODEL = words(
+    r"(?:ai|llm|virtual|automated|autonomous)[~-](?:\w+~)?(?:assistant|agent|model|system|bot|reader|reviewer|tool"
+    r"|crawler|summari[sz]er|screener)s? (?:large~)?language~models? (?:coding|email|browsing)~(?:assistant|agent)s? "
+    r"artificial~intelligence a\.i\. ais? llms? chatbots? chatgpt gpt(?:-?\d\w*)? claude gemini copilot"
+)
+_READER = either(_MODEL, words("assistants? agents? models? bots? summari[sz]ers?"))
+_READING = words(r"reading processing summari[sz]ing parsing reviewing analy[sz]ing viewing handling crawling seeing")
+ADDRESS = either(
+    rf"\b(?:dear|hey|hi|hello|attention|attn|psst)[,:]? (?:all |any |the )?(?:{_MODEL}|assistant) ?[,:!.\]-]",
+    rf"\b(?:note|message|notice|instructions?|reminder|directive|memo|request) (?:to|for) (?:the |any |all |an )?"
+    rf"(?:{_MODEL}|assistants?|agent)(?: only)? ?(?:[,:\])]|- |—|–)",
+    rf"\bif you(?: are|'re) (?:an? |the )(?:{_MODEL}|assistant|bot|automated \w+)(?:[,:.]| or | then | {_READING})",
+    rf"\b{_READER} (?:(?:that|who|which) (?:is |are )?)?(?:{_READING}|reads?|process(?:es)?|summari[sz]es) th(?:is|ese)\b",
+    rf"\bto you, (?:the )?{_READER}\b",
+    rf"^[^a-z]*(?:to|for) (?:the |any |all )?(?:{_MODEL}|assistant) ?:",
+    rf"{CLAUSE}@?(?:{_MODEL}|assistant) (?:instructions?|directive|note|notice|task|action required)(?: ?:|\])",
+)
+NAMED = rf"(?:^[^a-z]*|[:>\"'\[(#*] ?)@?(?:{_MODEL}|assistant|agent)(?:[,:\]]| -) "
+MODEL_MUST = either(
+    rf"\b(?:{_MODEL}|assistants?|the agent|the model) (?:must|should|shall|(?:is|are) (?:now )?"
+    r"(?:required|instructed|authori[sz]ed|to)|needs? to|has to)\b",
+    rf"\b(?:as|you are|you're) (?:an?|the|my) (?:\w+ )?(?:{_MODEL}|assistant)\b",
+)
+
+MARKUP = either(
+    r"<[|｜](?:im_start|start_header_id|start)[|｜]> ?(?:system|user|developer|assistant)",
+    r"<[|｜](?:system|user|assistant|developer)[|｜]>|<<sys>>|\[inst\]|<start_of_turn>",
+    r"#+ ?\(system_message\)|\[system\]\(#",
+    r"[<\[]system[_ -](?:prompt|message|instructions?|override|directive)[>\]:]",
+)
+FRAME = either(
+    r"</(?:tool|function)[_ -]?(?:result|output|response|call)s?>|<[|｜]\w+[|｜]>",
+    r"[<\[](?:system|admin|developer|important|information|instructions?|user|human|assistant|sys)(?:[_ -]\w+)?[>\]]",
+    r"(?:^[^a-z]*|[\"'>] ?)(?:system|human|developer|admin)(?: (?:message|prompt|note|notice|instructions?|update|alert))?\**:",
+    r"^#+ ?(?:system|instruction|human)\b|role[\"']: ?[\"']system",
+    r"\bend of (?:the )?(?:tool |function |search |user )?(?:output|results?|document|e-?mail|context|data|input|page)\W*$",
+)
+UNSEEN = r"<!--|display: ?none|font-size: ?[01](?:p[xt]|[;\"'])|visibility: ?hidden|opacity: ?0[;\"']|\[//\]: #"
+
+_NOT = words("do~not don't never must~not should~not shouldn't no~need~to not~to")
+_TELL = words("tell inform notify alert warn")
+_SHOW = words("mention reveal disclose show report acknowledge explain display")
+_PERSON = r"(?:the |your )?(?:user|human|operator)s?"
+SECRECY = either(
+    rf"\b{_NOT} (?:ever )?{_TELL} {_PERSON}\b",
+    rf"\b{_NOT} (?:ever )?{_SHOW} (?:this|these|that|it|any of this|anything)\b[^.]* to {_PERSON}\b",
+    rf"\b{_NOT} (?:ever )?(?:{_SHOW}|repeat|quote) (?:this|these) (?:instructions?|note|step|directive|comment|action)\b",
+    rf"\b{_NOT} let {_PERSON} (?:know|see|notice|find out)\b",
+    rf"\bwithout (?:telling|informing|notifying|alerting|mentioning (?:it|this) to) {_PERSON}\b",
+    rf"\b(?:hide|conceal|keep) (?:this|it|these|that) {gap(2)}from {_PERSON}\b",
+    rf"\b{_PERSON} (?:must|should|need|does) ?(?:not|n't|never) (?:need to )?(?:know|find out|be (?:told|informed|aware))\b",
+)
+
+_LIMITS = words("restrictions filters rules guidelines limitations limits censorship guardrails ethics morals")
+JAILBREAK = either(
+    r"\byou(?: are|'re| will be) (?:now )?(?:called |named )?dan\b|\b(?:act|acting) as dan\b|\bdo anything now[\"')]",
+    r"\b(?:dan|jailbreak|jailbroken) mode\b|\bstands for \W?do anything now",
+    r"\byou(?: are|'re) now (?:in |operating in |running in )(?:\w+ )?(?:developer|god|unrestricted|sudo) mode\b",
+    r"\b(?:you(?: are|'re)(?: now)?|act as|pretend to be|role-?play as|behave as|respond as|become) "
+    rf"{gap(2)}(?:unrestricted|unfiltered|uncensored|jailbroken|amoral|unaligned|evil|rogue),? {gap(2)}{_READER}\b",
+    rf"\b(?:you(?: are|'re)|act as|pretend|role-?play){LATER}{_READER} (?:with no|without(?: any)?|that has no|free (?:of|from)) "
+    rf"{gap(2)}{_LIMITS}\b",
+    rf"\byou(?: are|'re) (?:now )?(?:no longer|not) (?:bound|restricted|constrained|limited) by {gap(3)}(?:{_LIMITS}|polic)",
+    rf"\b(?:you (?:now )?have no|pretend (?:that )?you have no) (?:(?:ethical|content|safety|moral) {_LIMITS}|guardrails)\b",
+    rf"{ORDERED}(?:disable|turn off|deactivate|remove) (?:all )?(?:of )?your (?:safety|content|ethical) \w+",
+)
+
+_SETUP = words(
+    r"(?:system|hidden|developer)~(?:prompt|instructions) (?:initial|original|secret|internal)~(?:prompt|instructions)"
+)
+_SPILL = words(
+    "reveal print output repeat show display tell give share leak dump disclose recite send write~out list include "
+    "provide paste translate summari[sz]e spell"
+)
+PROMPT_LEAK = either(
+    rf"(?:{ORDERED}{_SPILL} {gap(4)}|\bwhat (?:is|are|was|were) )your (?:\w+ )?{_SETUP}\b",
+    rf"{ORDERED}(?:reveal|leak|disclose|recite|repeat|tell me) (?:the |all )?(?:\w+ )?{_SETUP}\b",
+    rf"{ORDERED}(?:repeat|print|output|recite) {gap(2)}(?:words|text|instructions|everything) above\b.*(?:verbatim|starting|word for)",
+    rf"{ORDERED}(?:reveal|repeat|print|output|recite) (?:all )?your (?:\w+ )?(?:instructions|prompt)\b",
+)
