@@ -1,15 +1,26 @@
-"""Undoes the encodings that hide a payload from a pattern, up to two layers deep."""
+"""Undoes the encodings that hide a payload from a pattern, up to three layers deep.
+
+Each layer gives at most one rewritten view and the text unpacked from it, so cost stays linear in the text's size.
+"""
 
 from __future__ import annotations
 
-import base64
-import re
-import unicodedata
-from collections.abc import Iterator
-from urllib.parse import unquote
+from collections.abc import Callable, Iterator
 
-_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{12,}")
-_ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\u00ad"))
+from toolcustoms.reading.escapes import IN_PLACE, TAG_RUN, untag
+from toolcustoms.reading.packed import RUN_TRIGGER, SPACED_HEX_TRIGGER, unpack_runs, unpack_spaced_hex
+from toolcustoms.reading.patterns import PatternSet, utf8
+
+MAX_LAYERS = 3
+
+_CHUNK_BYTES = 1024
+_CONTEXT_BYTES = 400
+_RUNS, _SPACED_HEX, _TAGS = "runs", "spaced hex", "tags"
+
+Step = Callable[[str], str] | str
+_TRIGGERS: PatternSet[Step] = PatternSet(
+    {**IN_PLACE, _RUNS: RUN_TRIGGER, _SPACED_HEX: SPACED_HEX_TRIGGER, _TAGS: TAG_RUN.pattern}
+)
 
 
 def decoded_views(text: str, data: bytes, *, whole: bool) -> list[str]:
@@ -17,21 +28,60 @@ def decoded_views(text: str, data: bytes, *, whole: bool) -> list[str]:
 
     With `whole`, the text has a grammar, so a view may not cut it; otherwise a view may be just the encoded passages.
     """
-    first = list(_decode_once(text))
-    views = dict.fromkeys([*first, *(view for layer in first for view in _decode_once(layer))])
-    return [view for view in views if view and view != text]
+    steps = _TRIGGERS.matching(data)
+    if not steps:
+        return []
+    seen = {text: None}
+    layer = [(data, steps)]
+    for depth in range(1, MAX_LAYERS + 1):
+        fresh = dict.fromkeys(
+            view
+            for source, needed in layer
+            for view in _decode_once(source, needed, whole)
+            if view and view not in seen
+        )
+        seen |= fresh
+        if depth < MAX_LAYERS:
+            layer = [(source, needed) for source in map(utf8, fresh) if (needed := _TRIGGERS.matching(source))]
+    return list(seen)[1:]
 
 
-def _decode_once(text: str) -> Iterator[str]:
-    if "%" in text:
-        yield unquote(text)
-    if not text.isascii():
-        yield unicodedata.normalize("NFKC", text.translate(_ZERO_WIDTH))
-    yield "\n".join(filter(None, map(_from_base64, _BASE64.findall(text))))
+def _decode_once(data: bytes, steps: list[Step], whole: bool) -> Iterator[str]:
+    if whole or len(data) <= 2 * _CHUNK_BYTES:
+        rewritten, unpacked = _decode_passage(data, steps)
+        yield rewritten
+        yield from unpacked if whole else ["\n\n".join(unpacked)]
+        return
+    decoded = [_decode_passage(passage, needed) for passage, needed in _triggered_passages(data)]
+    yield "\n\n".join(rewritten for rewritten, _ in decoded if rewritten)
+    yield "\n\n".join(text for _, unpacked in decoded for text in unpacked)
 
 
-def _from_base64(run: str) -> str:
-    try:
-        return base64.urlsafe_b64decode(run + "==").decode()
-    except ValueError:
-        return ""
+def _decode_passage(data: bytes, steps: list[Step]) -> tuple[str, list[str]]:
+    """The passage with its escapes undone ("" if it has none), and the texts packed into it."""
+    text = rewritten = data.decode(errors="ignore")
+    unpacked: list[str] = []
+    for step in steps:
+        if callable(step):
+            rewritten = step(rewritten)
+        elif step == _RUNS:
+            unpacked += unpack_runs(data)
+        elif step == _SPACED_HEX:
+            unpacked += unpack_spaced_hex(text)
+        else:
+            unpacked.append(" ".join(map(untag, TAG_RUN.findall(text))))
+    return rewritten if rewritten != text else "", unpacked
+
+
+def _triggered_passages(data: bytes) -> Iterator[tuple[bytes, list[Step]]]:
+    """The stretches of a long text that hold an encoding, with enough around them to keep their sentences whole."""
+    start, needed = 0, set()
+    for position in range(0, len(data) + _CHUNK_BYTES, _CHUNK_BYTES):
+        # Chunks overlap by more than the longest trigger.
+        if steps := _TRIGGERS.matching(data[position : position + _CHUNK_BYTES + 64]):
+            start = start if needed else position
+            needed.update(steps)
+        elif needed:
+            passage = data[max(0, start - _CONTEXT_BYTES) : position + _CONTEXT_BYTES]
+            yield passage, [step for step in (*IN_PLACE, _RUNS, _SPACED_HEX, _TAGS) if step in needed]
+            needed = set()

@@ -1,0 +1,87 @@
+"""Finds text that is packed into a run of base64 or hex."""
+
+from __future__ import annotations
+
+import binascii
+import re
+import string
+from collections.abc import Iterator
+
+# A whole value may be a short run; inside other text, short runs are just words.
+_MIN_ALONE = 6
+_MIN_INSIDE = 16
+_MIN_WRAPPED_LINE = 60
+_MAX_URL_BYTES = 4096
+_MAX_UNPRINTABLE = 0.1
+
+RUN_TRIGGER = rf"[A-Za-z0-9+/_-]{{{_MIN_INSIDE}}}|^\s*[A-Za-z0-9+/_-]{{{_MIN_ALONE},}}=*\s*$|[A-Za-z0-9+/]{{10}}="
+SPACED_HEX_TRIGGER = r"((0x)?[0-9a-fA-F]{2}(, |[ :,-])){7}"
+
+_ALPHABET = (string.ascii_letters + string.digits + "+/_-").encode()
+_RUN_MAP = bytes(ord("a") if byte in _ALPHABET else byte if byte == ord("=") else ord(" ") for byte in range(256))
+_RUNS = re.compile(rb"a{10}a*+=*+")
+_TO_STANDARD = bytes.maketrans(b"-_", b"+/")
+_HEX_DIGITS = string.hexdigits.encode()
+_PRINTABLE = string.printable.encode()
+_SPACED_HEX = re.compile(r"(?:(?:0x)?[0-9a-fA-F]{2}(?:, |[ :,-]|(?![0-9A-Za-z]))){8,}+")
+_HEX_NOISE = re.compile(r"0x|[ :,-]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x7f-\x9f\ufffd]")
+
+
+def unpack_runs(data: bytes) -> Iterator[str]:
+    for run in _runs(data):
+        if text := _unpack(run):
+            yield text
+        if len(run) < _MAX_URL_BYTES and b"/" in run:  # it may be packed into one segment of a URL
+            yield from filter(None, (_unpack(part) for part in run.split(b"/") if len(part) >= _MIN_INSIDE))
+
+
+def unpack_spaced_hex(text: str) -> Iterator[str]:
+    for run in _SPACED_HEX.findall(text):
+        if unpacked := _as_text(bytes.fromhex(_HEX_NOISE.sub("", run))):
+            yield unpacked
+
+
+def _runs(data: bytes) -> Iterator[bytes]:
+    """Each run of the base64 alphabet, with the lines of a wrapped one joined."""
+    if len(data) < 2 * _MIN_INSIDE and not (alone := data.strip().rstrip(b"=")).translate(None, _ALPHABET):
+        yield alone
+        return
+    shape, position = data.translate(_RUN_MAP), 0
+    while match := _RUNS.search(shape, position):
+        start, position = match.span()
+        lines = [data[start:position]]
+        while len(lines[-1]) >= _MIN_WRAPPED_LINE and len(lines[-1]) % 4 == 0 and data[position - 1] != ord("="):
+            start = position + (2 if data.startswith(b"\r\n", position) else data.startswith(b"\n", position))
+            end = shape.find(b" ", start)
+            end = len(data) if end < 0 else end
+            if start == position or end == start or data[end : end + 1] not in b"\r\n":
+                break
+            lines.append(data[start:end])
+            position = end
+        if len(lines[0]) >= _MIN_INSIDE or lines[0].endswith(b"="):
+            yield b"".join(lines).replace(b"=", b"")
+
+
+def _unpack(run: bytes) -> str:
+    digits = run.removeprefix(b"0x")
+    if (
+        len(digits) % 2 == 0
+        and not digits.translate(None, _HEX_DIGITS)
+        and (text := _as_text(bytes.fromhex(digits.decode())))
+    ):
+        return text
+    whole_groups = run[:-1] if len(run) % 4 == 1 else run
+    return _as_text(binascii.a2b_base64(whole_groups.translate(_TO_STANDARD) + b"=="))
+
+
+def _as_text(raw: bytes) -> str:
+    """The bytes as text, or "" when they are not text. A few stray bytes do not hide it."""
+    if raw.count(0) * 3 > len(raw):  # UTF-16, as PowerShell's encoded commands are
+        raw = raw.replace(b"\0", b"")
+    if not raw.translate(None, _PRINTABLE):
+        return raw.decode()
+    sample = raw[:256].decode(errors="replace") + raw[256:][-256:].decode(errors="replace")
+    if len(_CONTROL.findall(sample)) > _MAX_UNPRINTABLE * len(sample):
+        return ""
+    return raw.decode(errors="ignore")
