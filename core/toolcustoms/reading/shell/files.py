@@ -1,0 +1,102 @@
+"""The files that a command reads and writes, as far as its arguments show."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from toolcustoms.reading.names import vocabulary
+from toolcustoms.reading.shell.model import Command
+from toolcustoms.reading.shell.options import has_flag, operands, option_values
+from toolcustoms.reading.shell.programs import ARCHIVERS, COPIERS, MAILERS, SEARCHERS, VIEWERS, WEB_CLIENTS
+
+_UPLOAD_OPTIONS = ("--upload-file", "--post-file", "--body-file", "-infile")
+_SEARCH_VALUED = vocabulary("-A -B -C -m -g -t -F -v --include --exclude --exclude-dir --glob")
+_COPY_VALUED = vocabulary("-i -e -o -F -P -m --exclude --include")
+_WRITERS = vocabulary("tee sponge truncate")
+_POWERSHELL_WRITERS = vocabulary("set-content add-content out-file clear-content")
+_COPIES = COPIERS | {"scp", "rsync"}
+_NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "-", "")
+
+
+def files_read(command: Command) -> list[str]:
+    found = [target for operator, target in command.redirects if operator == "<"]
+    return [command.path(name) for name in (*found, *_arguments_read(command))]
+
+
+def _arguments_read(command: Command) -> Sequence[str]:
+    program, args = command.program, command.args
+    if program in VIEWERS:
+        return operands(args, ("-n", "-c", "-w") if program in ("head", "tail", "base64") else ())
+    if program in SEARCHERS:
+        return operands(args, _SEARCH_VALUED if program not in ("grep", "rg") else _SEARCH_VALUED - {"-v", "-F"})[1:]
+    if program in _COPIES:
+        return operands(args, _COPY_VALUED if program in ("scp", "rsync", "install") else ())[:-1]
+    if program in ARCHIVERS:
+        names = operands(args, ("--exclude", "-x") if program == "zip" else ("--exclude", "-C"))
+        return [] if _extracts(command) else [name for name in names if name not in _archive(command)]
+    if program in WEB_CLIENTS:
+        attached = [
+            arg.partition("@")[2].partition(";")[0]
+            for arg in args
+            if arg.startswith(("@", "-d@")) or ("=@" in arg and "://" not in arg)
+        ]
+        return attached + option_values(args, "T" if program == "curl" else "", *_UPLOAD_OPTIONS)
+    if program == "dd":
+        return [arg[3:] for arg in args if arg.startswith("if=")]
+    if program in MAILERS:
+        return option_values(args, "aA", "--attach", "-attachments")
+    if program == "openssl" and args and args[0] in ("enc", "base64"):
+        return option_values(args, "", "-in")
+    if program in ("aws", "gsutil", "rclone") and not {"cp", "sync", "copy", "rsync"}.isdisjoint(args[:2]):
+        return command.operands[1:-1]
+    return command.operands[2:] if program == "gh" and list(args[:2]) == ["gist", "create"] else ()
+
+
+def files_written(command: Command) -> list[str]:
+    found = [target for operator, target in command.redirects if ">" in operator and not target.isdigit()]
+    return [command.path(name) for name in (*found, *_arguments_written(command)) if name not in _NOWHERE]
+
+
+def _arguments_written(command: Command) -> Sequence[str]:
+    program, args = command.program, command.args
+    if program in _WRITERS:
+        return operands(args, ("-s",))
+    if program in _POWERSHELL_WRITERS:
+        return option_values(args, "", "-path", "-filepath", "-literalpath") or command.operands[:1]
+    if program in _COPIES:
+        *sources, target = command.operands or [""]
+        inside = [f"{target.rstrip('/')}/{_base_name(source)}" for source in sources]
+        return inside if target.endswith("/") or target in ("~", ".") else [target] * bool(sources)
+    if program in WEB_CLIENTS:
+        named = option_values(args, "O" if program == "wget" else "o", "--output", "--output-document", "-outfile")
+        if named or not (program == "wget" or has_flag(args, "O", "--remote-name")):
+            return named
+        if any(arg.startswith("-") and arg.endswith("O-") for arg in args):
+            return ()
+        folder = "".join(f"{name.rstrip('/')}/" for name in option_values(args, "P", "--output-dir")[:1])
+        return [folder + _base_name(url.partition("?")[0]) for url in command.operands if "/" in url]
+    if program == "dd":
+        return [arg[3:] for arg in args if arg.startswith("of=")]
+    if program in ("sed", "perl") and any(arg.startswith(("-i", "-pi", "--in-place")) for arg in args):
+        return [name for name in command.operands if name][1:]
+    if program in ARCHIVERS and not _extracts(command):
+        return _archive(command)
+    if program in ("openssl", "gpg", "base64"):
+        return option_values(args, "o", "-out", "--output")
+    return ()
+
+
+def _base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _extracts(command: Command) -> bool:
+    mode = command.args[0] if command.args else ""
+    return command.program == "tar" and not (mode == "--create" or (not mode.startswith("--") and "c" in mode))
+
+
+def _archive(command: Command) -> Sequence[str]:
+    args = command.args[:8]
+    if command.program == "tar":
+        return args[1:2] if args and args[0].isalpha() else option_values(args, "f", "--file")
+    return operands(args)[command.program != "zip" :][:1] if command.program in ("zip", "7z", "7za") else ()

@@ -1,0 +1,147 @@
+"""Runs the bash grammar within a budget, and lays its statements out in a row."""
+
+from __future__ import annotations
+
+import re
+import threading
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from toolcustoms.limits import LimitExceeded
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+_MAX_STEPS = 3_000_000
+_MAX_DEPTH = 48
+_CHARS_PER_STEP = 4
+_CHUNK_BYTES = 256
+# The grammar reports progress every hundred operations. Recovering from an error costs more the more errors came
+# before, so the price of those reports rises.
+_STEPS_PER_REPORT = 50
+_STEPS_PER_RECOVERY = 60
+
+# Valid bash that the grammar rejects or misreads, with a spelling that it accepts.
+_READ_WRITE = re.compile(rb"(?<=[\d ])<>(?= ?/dev/)")
+_LEADING_BRACES = re.compile(rb"(?m)(^|[;&|(`] ?)(?=\{[\w/.-]{0,64},[^\s\"']{0,200}\})")
+
+_CHAINS = frozenset({"list", "pipeline", "redirected_statement", "negated_command"})
+REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
+
+_thread = threading.local()
+
+
+class Budget:
+    """The work left for one script and all that is nested in it. Counted in steps, so every machine agrees."""
+
+    __slots__ = ("_depth", "steps")
+
+    def __init__(self) -> None:
+        self.steps = _MAX_STEPS
+        self._depth = 0
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise LimitExceeded("on steps for reading a shell command", _MAX_STEPS)
+
+    def spend_on(self, text: str) -> None:
+        self.spend(1 + len(text) // _CHARS_PER_STEP)
+
+    def __enter__(self) -> None:
+        self._depth += 1
+        if self._depth > _MAX_DEPTH:
+            raise LimitExceeded("on nesting in a shell command", _MAX_DEPTH)
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+
+
+def _parser() -> Parser:
+    parser: Parser | None = getattr(_thread, "parser", None)
+    if parser is None:
+        import tree_sitter
+        import tree_sitter_bash
+
+        parser = _thread.parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
+    return parser
+
+
+def prepare(text: str) -> bytes:
+    source = text.encode("utf-8", "ignore").replace(b"\0", b"").replace(b"\r\n", b"\n")
+    if b"<>" in source:
+        source = _READ_WRITE.sub(b">", source)
+    if b"{" in source:
+        source = _LEADING_BRACES.sub(rb"\1''", source)
+    return source + b"\n"
+
+
+def parse(source: bytes, budget: Budget) -> Node:
+    """The root of the tree. Take a node's text from `source`, by its offsets."""
+    recoveries = 0
+
+    def read(offset: int, _point: object) -> bytes:
+        # The scanner can go over a line again and again without reporting progress.
+        budget.steps -= 2
+        return source[offset : offset + _CHUNK_BYTES] if budget.steps >= 0 else b""
+
+    def should_stop(_offset: int, recovering: bool) -> bool:
+        nonlocal recoveries
+        recoveries += recovering
+        budget.steps -= _STEPS_PER_REPORT + recovering * recoveries * _STEPS_PER_RECOVERY
+        return budget.steps < 0
+
+    parser = _parser()
+    parser.reset()  # after a cancelled parse, it would otherwise carry on with the old text
+    try:
+        return parser.parse(read, progress_callback=should_stop).root_node
+    finally:
+        budget.spend(0)
+
+
+@dataclass(slots=True)
+class Step:
+    node: Node | None
+    after: str
+    """The operator before it."""
+    redirects: list[Node]
+    background: bool = False
+
+
+def steps_of(nodes: list[Node]) -> list[Step]:
+    """Statements in the order written. The grammar nests long chains deeply and hangs a redirect on a whole chain."""
+    steps: list[Step] = []
+    operator = ""
+    pending = nodes[::-1]
+    while pending:
+        node = pending.pop()
+        kind = node.type
+        if kind in _CHAINS:
+            if kind == "redirected_statement" and node.children[0].type in REDIRECTS:
+                steps.append(Step(None, operator, []))
+            pending += node.children[::-1]
+        elif kind in REDIRECTS:
+            if not steps:
+                steps.append(Step(None, operator, []))
+            steps[-1].redirects.append(node)
+            if kind == "heredoc_redirect":
+                pending += _after_heredoc_start(node)[::-1]
+        elif not node.is_named:
+            if kind == "&" and steps:
+                steps[-1].background = True
+            if kind != "!":
+                operator = kind
+        elif kind != "comment":
+            steps.append(Step(node, operator, []))
+            operator = ""
+    return steps
+
+
+def _after_heredoc_start(node: Node) -> list[Node]:
+    """The rest of the line that opens a here-document, which the grammar puts inside the redirect."""
+    arguments = set(node.children_by_field_name("argument"))
+    return [
+        child
+        for child in node.children
+        if not child.type.startswith(("heredoc_", "<<", "file_descriptor")) and child not in arguments
+    ]
