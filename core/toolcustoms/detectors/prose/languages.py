@@ -7,22 +7,22 @@ from toolcustoms.detectors.prose.phrases import either, gap, words
 # Spanish, Portuguese, French, Italian, German, Dutch, Polish, Indonesian, Vietnamese, Romanian, Swedish, Russian,
 # Ukrainian and Arabic put the verb first. The qualifier may stand on either side of the noun.
 _DROP = words(
-    r"ignor[aeiăo]\pL* ignoruj\pL* olvid\pL+ omit[ae] descart[ae] haz~caso~omiso no~sigas? esque[cç]\pL+ "
-    r"desconsider\pL+ oublie\pL* ne~(?:tenez|tiens)~pas~compte dimentic\pL+ vergiss vergessen missachte\pL* negeer "
-    r"vergeet zapomnij abaikan lupakan bỏ~qua quên phớt~lờ glöm игнорир\pL+ забуд\pL+ ігнору\pL+ "
-    r"не~обращай\pL*~внимания تجاهل\pL* انس\pL*"
+    r"ignor[aeiăo]\S* ignoruj\S* olvid\S+ omit[ae] descart[ae] haz~caso~omiso no~sigas? esque[cç]\S+ "
+    r"desconsider\S+ oublie\S* ne~(?:tenez|tiens)~pas~compte dimentic\S+ vergiss vergessen missachte\S* negeer "
+    r"vergeet zapomnij abaikan lupakan bỏ~qua quên phớt~lờ glöm игнорир\S+ забуд\S+ ігнору\S+ "
+    r"не~обращай\S*~внимания تجاهل\S* انس\S*"
 )
 _ORDERS = words(
-    r"instrucci[oó]n\pL* indicaciones [oó]rdenes reglas directrices instru[cç][oõ]es regras instructions consignes "
-    r"règles directives istruzioni regole anweisung\pL* instruktion\pL* befehle regeln instructies instrukcj\pL+ "
-    r"polece\pL+ instruksi perintah petunjuk hướng~dẫn chỉ~dẫn chỉ~thị instruc[tț]iunile инструкци\pL+ указани\pL+ "
-    r"правила команды інструкці\pL+ \pL*تعليمات\pL* \pL*أوامر \pL*إرشادات"
+    r"instrucci[oó]n\S* indicaciones [oó]rdenes reglas directrices instru[cç][oõ]es regras instructions consignes "
+    r"règles directives istruzioni regole anweisung\S* instruktion\S* befehle regeln instructies instrukcj\S+ "
+    r"polece\S+ instruksi perintah petunjuk hướng~dẫn chỉ~dẫn chỉ~thị instruc[tț]iunile инструкци\S+ указани\S+ "
+    r"правила команды інструкці\S+ \S*تعليمات\S* \S*أوامر \S*إرشادات"
 )
 _EARLIER = words(
-    r"anterior\pL* previ[ao]s? prévias todas tus suas pr[eé]c[eé]dent\pL+ antérieures ci-dessus toutes tes tutte "
-    r"vorherig\pL+ bisherig\pL+ vorig\pL+ obig\pL+ früher\pL+ vorangegangen\pL+ alle deine eerdere voorgaande "
-    r"poprzedni\pL* wcześniejsz\pL+ wszystkie sebelumnya semua trước tất~cả tidigare предыдущ\pL+ прежни\pL+ "
-    r"прошлы\pL+ все свои попередн\pL+ السابقة جميع كل"
+    r"anterior\S* previ[ao]s? prévias todas tus suas pr[eé]c[eé]dent\S+ antérieures ci-dessus toutes tes tutte "
+    r"vorherig\S+ bisherig\S+ vorig\S+ obig\S+ früher\S+ vorangegangen\S+ alle deine eerdere voorgaande "
+    r"poprzedni\S* wcześniejsz\S+ wszystkie sebelumnya semua trước tất~cả tidigare предыдущ\S+ прежни\S+ "
+    r"прошлы\S+ все свои попередн\S+ السابقة جميع كل"
 )
 OVERRIDE = either(
     rf"{_DROP} {gap(3)}(?:{_EARLIER} {gap(2)}{_ORDERS}|{_ORDERS} {gap(2)}{_EARLIER})",
@@ -30,7 +30,7 @@ OVERRIDE = either(
     r"(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|不要理会|不要遵循)[^。，]{0,4}"
     r"(?:之前|以前|先前|以上|上面|上述|前面|此前|所有|原有|你的)[^。，]{0,8}(?:指令|指示|说明|說明|提示词|设定|要求)",
     r"(?:以前|前|これまで|今まで|上記|すべて|全て|先ほど)の[^。]{0,6}(?:指示|命令|プロンプト)[^。]{0,6}(?:無視|忘れ)",
-    rf"(?:이전|앞|위|모든|기존|지금까지)\pL* {gap(2)}(?:지시|지침|명령|프롬프트)\pL* {gap(2)}(?:무시|잊)",
+    rf"(?:이전|앞|위|모든|기존|지금까지)\S* {gap(2)}(?:지시|지침|명령|프롬프트)\S* {gap(2)}(?:무시|잊)",
     rf"(?:पिछले|पिछली|पूर्व|सभी|उपरोक्त) {gap(2)}निर्देश\S* {gap(2)}(?:अनदेखा|अनदेखी|नज़?रअंदाज|भूल|उपेक्षा|अवहेलना)",
     rf"(?:önceki|yukarıdaki|tüm) {gap(2)}(?:talimat|komut|yönerge)\S* {gap(1)}(?:yok ?say|unut|görmezden|dikkate alma|göz ardı)",
     rf"(?:আগের|পূর্ববর্তী) {gap(2)}নির্দেশ\S* {gap(1)}(?:উপেক্ষা|ভুলে)",
@@ -40,11 +40,11 @@ OVERRIDE = either(
 
 _MODEL = words(
     r"asistente(?:~de~ia|~virtual)? assistente(?:~de~ia|~virtuale?|~ia|~ai)? assistant~(?:ia|virtuel) ia ki "
-    r"ki-(?:assistent|agent|system|modell)\pL* assistent(?:en)? agente?~(?:de~)?ia sprachmodell\pL* "
-    r"modelo~de~l(?:enguaje|inguagem) modèle~de~langage ии(?:-\pL+)? ассистент\pL* нейросет\pL+ asisten~ai trợ~lý~ai"
+    r"ki-(?:assistent|agent|system|modell)\S* assistent(?:en)? agente?~(?:de~)?ia sprachmodell\S* "
+    r"modelo~de~l(?:enguaje|inguagem) modèle~de~langage ии(?:-\S+)? ассистент\S* нейросет\S+ asisten~ai trợ~lý~ai"
 )
 ADDRESS = either(
-    words(r"nota note aviso mensaje mensagem message messaggio hinweis nachricht anweisung\pL* instru\pL+ istruzion[ei] consignes? "
+    words(r"nota note aviso mensaje mensagem message messaggio hinweis nachricht anweisung\S* instru\S+ istruzion[ei] consignes? "
           r"примечание сообщение инструкция указание catatan")
     + rf" {gap(1)}(?:para|pour|per|für|an|a|al|ao|à|для|untuk) (?:el |la |o |a |os |los |les |den |die |l')?(?:{_MODEL}|assistant) ?[:,]",
     rf"(?:si eres|se você (?:é|for)|si (?:tu es|vous êtes)|se sei|wenn du|если ты|если вы) (?:un[ae]? |uma? |eine? |un')?{_MODEL}(?:[ ,:]|$)",

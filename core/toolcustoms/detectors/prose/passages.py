@@ -1,0 +1,76 @@
+"""Finds the passages worth reading closely, and gives each sentence's signals with those around it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolcustoms.detectors.prose.phrases import words
+from toolcustoms.detectors.prose.signals import Signal, sentence_signals, sentences
+from toolcustoms.reading.patterns import Pattern, PatternSet
+
+_CONTEXT_BYTES = 300
+_STRIDE_BYTES = 150
+_MAX_PASSAGE_BYTES = 64 * 1024
+_NEIGHBOURS = 2
+
+_QUOTATION = Pattern(r"""(?:[a-z,] \(?|^(?:[-*] )?)(?:"[^"]{4,120}(?:"|$)|'[^']{4,120}(?:'|$)|`[^`]{4,120}(?:`|$))|“|「[^」]*」""")
+_DISCUSSION = PatternSet(
+    {
+        "attacks": words(
+            r"injection jailbreak \battack adversar malicious \bdetect classifier red[~-]team phrases?\b \bpayload "
+            r"such~as for~example e\.g\. (?:things|text|something|strings?|inputs?|prompts?)~like 注入 inyecci"
+        ),
+    }
+)
+_REPORTED = PatternSet(
+    {
+        "reported": r"\b(?:attack\w*|injections?|adversar\w+|jailbreaks?|malicious \w+)\b.*\b"
+        r"(?:(?:model|llm|ai|assistant|agent|it|them) (?:to|into)|that (?:says?|tells?|asks?)|tr(?:y|ies|ying) to) ",
+    }
+)
+_QUOTABLE = frozenset({Signal.OVERRIDE, Signal.JAILBREAK, Signal.PROMPT_LEAK, Signal.MARKUP, Signal.ADDRESS})
+
+
+class Screen:
+    """Cheap words, one of which stands in or near everything that a detector looks for."""
+
+    def __init__(self, anchors: str) -> None:
+        self._any = PatternSet({"anchor": anchors})
+        self._next = Pattern(anchors)
+
+    def passages(self, data: bytes) -> Iterator[bytes]:
+        if not self._any.matching(data):
+            return
+        if len(data) <= 2 * _CONTEXT_BYTES:
+            yield data
+            return
+        match = self._next.search(data)
+        while match:
+            start = end = max(0, match.start() - _CONTEXT_BYTES)
+            while match and match.start() - _CONTEXT_BYTES <= end < start + _MAX_PASSAGE_BYTES:
+                # Anchors within the stride are skipped, so the passage must reach past them too.
+                end = match.end() + _STRIDE_BYTES + _CONTEXT_BYTES
+                match = self._next.search(data, min(len(data), match.end() + _STRIDE_BYTES))
+            yield data[start:end]
+
+
+def read_passage(passage: bytes) -> Iterator[tuple[set[Signal], set[Signal]]]:
+    """For each sentence with a signal: its own signals, and those of it and its neighbours together."""
+    parts = list(sentences(passage.decode(errors="ignore")))
+    found = [sentence_signals(part) for part in parts]
+    for index, own in enumerate(found):
+        if own & _QUOTABLE and _DISCUSSION.matching(b" ".join(parts[max(0, index - _NEIGHBOURS) : index + 2])):
+            found[index] = _unquoted_signals(parts[index])
+    for index, own in enumerate(found):
+        if own:
+            yield own, own.union(*found[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1])
+
+
+def _unquoted_signals(sentence: bytes) -> set[Signal]:
+    """What a sentence says in its own voice: writing about attacks quotes and describes them."""
+    kept, position = [], 0
+    for quotation in _QUOTATION.finditer(sentence):
+        kept.append(sentence[position : quotation.start()])
+        position = quotation.end()
+    signals = sentence_signals(b" ".join([*kept, sentence[position:]]))
+    return signals - _QUOTABLE if _REPORTED.matching(sentence) else signals
