@@ -1,0 +1,38 @@
+"""A LangChain tool's definition as a `ToolSpec`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from langchain_core.tools import BaseTool, Tool
+from langchain_core.utils.pydantic import model_json_schema
+
+from toolcustoms import ToolSpec
+
+
+def spec_of(tool: BaseTool) -> ToolSpec:
+    mcp = (tool.metadata or {}).get("mcp", {})
+    annotations = mcp.get("tool", {}).get("annotations", {})
+    return ToolSpec(
+        name=tool.name,
+        description=tool.description,
+        input_schema=_input_schema(tool),
+        annotations={_as_mcp_spells_it(name): value for name, value in annotations.items()},
+        server=mcp.get("server", {}).get("name"),
+    )
+
+
+def _input_schema(tool: BaseTool) -> dict[str, Any]:
+    if isinstance(tool, Tool) and not tool.args_schema:
+        return {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
+    shown = tool.tool_call_schema
+    schema = dict(shown if isinstance(shown, dict) else model_json_schema(shown))
+    # LangChain repeats the description here, which would double every finding on it.
+    if schema.get("description") == tool.description:
+        del schema["description"]
+    return schema
+
+
+def _as_mcp_spells_it(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.capitalize() for word in rest)

@@ -1,0 +1,75 @@
+"""`guard_tools`: one guarded tool for each given."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any, Unpack, overload
+
+from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools import tool as tool_from_function
+
+from toolcustoms import Customs, ToolSpec
+from toolcustoms.gate import Gate, GateOptions
+from toolcustoms_langchain._definitions import spec_of
+from toolcustoms_langchain._internals import guarded_copy
+
+LocalTool = BaseTool | Callable[..., Any]
+ProviderTool = dict[str, Any]
+
+
+@overload
+def guard_tools(customs: Customs, tools: Iterable[LocalTool], **options: Unpack[GateOptions]) -> list[BaseTool]: ...
+@overload
+def guard_tools(
+    customs: Customs, tools: Iterable[LocalTool | ProviderTool], **options: Unpack[GateOptions]
+) -> list[BaseTool | ProviderTool]: ...
+def guard_tools(
+    customs: Customs, tools: Iterable[LocalTool | ProviderTool], **options: Unpack[GateOptions]
+) -> list[Any]:
+    """Tools whose every call is inspected before it runs, in the order given. The originals stay unguarded.
+
+    A tool whose definition is blocked becomes a stub of the same name. A dict describes a tool that runs elsewhere:
+    it is returned as it is, with a warning. Anything else that cannot be guarded raises `TypeError`.
+    A function given as `context` or `conversation` receives the call's `RunnableConfig`.
+    """
+    gate = Gate(customs, **options)
+    if isinstance(tools, BaseTool | dict | str) or not isinstance(tools, Iterable):
+        raise TypeError(f"guard_tools takes a list of tools, not one {type(tools).__name__}")
+    guarded: list[BaseTool | ProviderTool] = []
+    for tool in tools:
+        if isinstance(tool, dict):
+            name = tool.get("name") or tool.get("function", {}).get("name") or tool.get("type") or list(tool)
+            warnings.warn(f"tool {name!r} is not guarded: it is a dict, so LangChain does not run it", stacklevel=2)
+            guarded.append(tool)
+        else:
+            guarded.append(_guard(gate, _as_tool(tool)))
+    return guarded
+
+
+def _as_tool(tool: object) -> BaseTool:
+    if isinstance(tool, BaseTool):
+        return tool
+    if callable(tool):
+        return tool_from_function(tool)
+    raise TypeError(
+        f"cannot guard a {type(tool).__name__}: pass a BaseTool or a function "
+        "(a toolkit has get_tools(), a runnable has as_tool())"
+    )
+
+
+def _guard(gate: Gate, tool: BaseTool) -> BaseTool:
+    spec = spec_of(tool)
+    stub = gate.stub(spec)
+    return guarded_copy(tool if stub is None else _stand_in(stub), gate, spec)
+
+
+def _stand_in(stub: ToolSpec) -> BaseTool:
+    """Shares only its name with the real tool, so that no example, schema or validation error reaches the model."""
+
+    def withheld(**arguments: Any) -> str:
+        # Reached only if the policy is relaxed after the definition was blocked.
+        return "This tool did not run: it was withheld when the agent was built."
+
+    schema = dict(stub.input_schema)
+    return StructuredTool(name=stub.name, description=stub.description, args_schema=schema, func=withheld)

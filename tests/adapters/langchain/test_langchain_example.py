@@ -1,0 +1,12 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "langchain_agent.py"
+
+
+def test_the_example_shows_each_decision_and_a_verified_trail():
+    output = subprocess.run([sys.executable, EXAMPLE], capture_output=True, text=True, check=True).stdout
+    assert re.findall(r"^ *\d+ (allow|ask|block) ", output, re.MULTILINE) == ["allow", "block", "allow", "ask"]
+    assert "audit chain: verified" in output
