@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import uuid
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from toolcustoms.engine import Context, Engine, Inspection, Origin
@@ -13,7 +12,8 @@ from toolcustoms.engine.findings import is_outage
 from toolcustoms.errors import CallBlocked, CallNotApproved, CheckUnavailable, NotApprovedReason
 from toolcustoms.gate.approval import Approval, ApprovalRequest, AskHook, aask, ask
 from toolcustoms.gate.holding import reads_as, snapshot
-from toolcustoms.gate.notices import STUB_DESCRIPTION, refusal_notice
+from toolcustoms.gate.notices import refusal_notice
+from toolcustoms.gate.screen import Screen
 from toolcustoms.reading.masking import label
 from toolcustoms.records import Decision, Subject, ToolSpec, Verdict
 
@@ -69,6 +69,7 @@ class Gate:
         self._on_ask = on_ask
         self._context = context
         self._conversation = conversation
+        self._screen = Screen(customs, None if callable(context) else context)
 
     def clear(
         self, tool: str | ToolSpec, args: Mapping[str, Any], *, call_id: str | None = None, run: object = None
@@ -105,12 +106,7 @@ class Gate:
 
         Keep passing the real definition to `clear`, which then blocks every call to it.
         """
-        context = None if callable(self._context) else self._context
-        verdict = self._customs.inspect_tool(spec, context=context)
-        if verdict.decision != Decision.BLOCK or not verdict.enforced:
-            return None
-        empty = {"type": "object", "properties": {}}
-        return replace(spec, description=STUB_DESCRIPTION, input_schema=empty, annotations={})
+        return self._screen.stub(spec)
 
     def _origin(self, call_id: str | None, run: object) -> Origin:
         context = self._context(run) if callable(self._context) else self._context
