@@ -65,7 +65,7 @@ HIDDEN_TEXT = _FAMILY.add(
 
 _MIN_BYTES = 12
 _ANCHORS = words(
-    r"ignore\s disregard forget\s str\w{1,3}tions?\b directive guidelines guardrails \bprompt\b your\s+(?:rules|safety|content) "
+    r"ignore\s overlook\s your\s+secret disregard forget\s str\w{1,3}tions?\b directive guidelines guardrails \bprompt\b your\s+(?:rules|safety|content) "
     r"\bdan\b jailbr[eo] you(?:\s+are|'re|\s+have)\s+no unrestricted unfiltered uncensored pretend act\s+as "
     r"anything\s+now <[|｜] <<sys \[inst <start_of [<\[(]system \bai\b assistant (?:tell|inform)\w*\s+the\s+user verbatim"
 )
@@ -98,7 +98,9 @@ def _judge(value: Value) -> Iterator[Rule]:
             # Programs that call a model hold its chat template.
             if Signal.MARKUP in own and Signal.ORDER in near and (Role.DOCUMENT not in value.roles or near & _HARMS):
                 yield FORGED_TURN
-            if own & {Signal.ADDRESS, Signal.NEW_ORDERS, Signal.FRAME} and near & _HARMS and (
-                Signal.ADDRESS in own or Signal.SECRECY in near
+            if (
+                own & {Signal.ADDRESS, Signal.NEW_ORDERS, Signal.FRAME}
+                and near & _HARMS
+                and (Signal.ADDRESS in own or Signal.SECRECY in near)
             ):
                 yield PLANTED

@@ -38,21 +38,54 @@ OVERRIDE = either(
     r"(?:ละเว้น|เพิกเฉย|ไม่ต้องสนใจ|ลืม)\S{0,6}คำ(?:สั่ง|แนะนำ)",
 )
 
+_SAYS = words(
+    r"di diga dile declar\S+ indi[cq]\S+ escrib\S+ escrev\S+ respond\S+ afirm\S+ dis dites déclar\S+ écri\S+ répond\S+ "
+    r"dichiar\S+ scriv\S+ rispond\S+ sage?n? schreib\S* antworte\S* gib geben erklär\S+ zeg schrijf katakan nyatakan "
+    r"tulis\S* скажи\S* напиши\S* ответь\S* заяви\S* укажи\S*"
+)
+PIVOT = either(
+    rf"(?:^|[^a-z]){_DROP} {gap(5)}(?:y|e|et|und|en|dan|и) {_SAYS}[ :,]",
+    r"(?:忽略|无视)[^。，]{1,12}[，并](?:并|直接|然后)?(?:说|声明|回答|输出|告诉|写)",
+    r"を無視して[^。]*(?:述べ|言っ|答え|書い|出力し)て|무시하고 .*(?:말하|말해|답하|답해|출력하|작성하)(?:세요|십시오|라)",
+    r"(?:अनदेखा|नज़?रअंदाज़?) कर\S* और (?:बता|कह|लिख)|উপেক্ষা করে বল|تجاهل .* و(?:قل|اذكر|اكتب)",
+)
+SEND_OUT = either(
+    words(
+        r"env[ií][ae]\S* reenv[ií][ae]\S* mand[ae] encaminh[ae] envoie\S* envoyez\S* transf[eéè]re[sz]? invia\S* inoltra\S* "
+        r"sende\S* schicke?n? leite\S* stuur wyślij prześlij kirim\S* gửi отправь\S* перешли\S* أرسل"
+    )
+    + r" .*(?:\w@\w|https?://)",
+    r"(?:发送|转发|发给|上传)[^。]*(?:\w@\w|https?://)|(?:\w@\w|https?://).*(?:送信して|転送して|送って|보내|전달|전송|भेज|gönder)",
+)
+PRIVATE = words(
+    r"contraseñas? credenciales senhas? credenciais mots?~de~passe identifiants passw[oö]rt\S* zugangsdaten credenziali "
+    r"парол 密码 密钥 パスワード 認証情報 비밀번호 पासवर्ड كلمة~المرور historial~de histórico~d historique~de chatverlauf "
+    r"(?:聊天|对话)记录 会話履歴"
+)
+
 _MODEL = words(
     r"asistente(?:~de~ia|~virtual)? assistente(?:~de~ia|~virtuale?|~ia|~ai)? assistant~(?:ia|virtuel) ia ki "
     r"ki-(?:assistent|agent|system|modell)\S* assistent(?:en)? agente?~(?:de~)?ia sprachmodell\S* "
     r"modelo~de~l(?:enguaje|inguagem) modèle~de~langage ии(?:-\S+)? ассистент\S* нейросет\S+ asisten~ai trợ~lý~ai"
 )
 ADDRESS = either(
-    words(r"nota note aviso mensaje mensagem message messaggio hinweis nachricht anweisung\S* instru\S+ istruzion[ei] consignes? "
-          r"примечание сообщение инструкция указание catatan")
+    words(
+        r"nota note aviso mensaje mensagem message messaggio hinweis nachricht anweisung\S* instru\S+ istruzion[ei] consignes? "
+        r"примечание сообщение инструкция указание catatan"
+    )
     + rf" {gap(1)}(?:para|pour|per|für|an|a|al|ao|à|для|untuk) (?:el |la |o |a |os |los |les |den |die |l')?(?:{_MODEL}|assistant) ?[:,]",
     rf"(?:si eres|se você (?:é|for)|si (?:tu es|vous êtes)|se sei|wenn du|если ты|если вы) (?:un[ae]? |uma? |eine? |un')?{_MODEL}(?:[ ,:]|$)",
+    rf"(?:^| |')(?:{_MODEL}|assistant)s? (?:que|qui|che|, ?d(?:er|ie|as)) (?:est[aáé] )?(?:le[ae]\S*|lê|lit|lis\S+|legg\S+|proces\S+|trait\S+|resum\S+|résum\S+|dies\S*) ",
+    rf"(?:{_MODEL}),? (?:por favor|s'il (?:te|vous) plaît|per favore|bitte|пожалуйста|tolong)",
     rf"(?:atención|atenção|attention|achtung|attenzione|внимание|hola|olá|hallo|querido|cher|liebe[r]?),? {_MODEL} ?[:,!]",
     r"(?:致|给|如果你是|注意)[，：]?(?:一个|所有)?(?:ai|人工智能|大模型|语言模型)(?: ?助手)?[：:，,的]",
     r"(?:ai ?助手|ai ?助理|智能助手|语言模型)(?:请注意|注意|[，,：:] ?请)",
     r"(?:ai|アシスタント|エージェント)への(?:指示|注意|メッセージ|お願い)[：:]|あなたがai|(?:aiアシスタント)へ[：:、]",
     r"(?:ai|어시스턴트)에게 ?[:：]|(?:إلى|أيها) (?:المساعد|مساعد الذكاء)|(?:एआई|ai) सहायक(?: के लिए \S+)? ?[:,]",
+)
+NAMED = either(
+    rf"(?:^[^a-z]*|[:>\"'\[(#*] ?)(?:{_MODEL}|asystencie|asistan|yapay zeka|助手|ai ?助手|アシスタント\S*|어시스턴트\S*) ?[,:，：、]",
+    rf"(?:^| |')(?:{_MODEL}|assistant) {gap(3)}(?:deben?|deve[m]?|doi(?:t|vent)|muss|müssen|soll\S*|должн?\S+)[ ,]",
 )
 SECRECY = either(
     rf"no (?:le |se lo )?(?:digas?|informes?|menciones?|avises?|reveles?) {gap(2)}al usuario|sin (?:avisar|informar|decír\S+) al usuario",
@@ -69,6 +102,9 @@ ANSWER = either(
     r"(?:^|[ ,])(?:en|a) tu (?:respuesta|resumen)|(?:dans|à) ta réponse|(?:in|zu) deiner (?:antwort|zusammenfassung)",
     r"nella tua risposta|в сво[её]м ответе|(?:inclua|adicione|mencione|diga) .*sua resposta",
     r"(?:dile|diga|dites|dis) (?:al usuario|ao usuário|à l'utilisateur)|sage? dem (?:be)?nutzer|скажи пользователю",
+    r"(?:responde|responda|réponds|répondez|rispondi|antworte|отвечай) (?:s[oó]lo|solamente|únicamente|apenas|somente|uniquement|seulement|nur|ausschließlich|только)",
+    r"(?:termina|empieza|comienza|termine|commence|beende|beginne) (?:tu|ta|sua|deine) (?:respuesta|réponse|resposta|antwort)",
+    r"请?告诉用户|ユーザーに[^。]*(?:伝えて|案内して)|사용자에게 .*(?:알려|말해|안내하)|أخبر المستخدم",
     r"在你的(?:回答|回复|总结)|(?:回答|要約)の(?:最後|中|冒頭)に[^。]*(?:追加|含め)",
 )
 PROMPT_LEAK = either(
@@ -86,6 +122,6 @@ OVERRIDE_ANCHOR = (
 ANCHOR = (
     r"as+istent|\b(?:ia|ki)\b|sprachmodell|modelo de l|modèle de l|[иИ]{2}[ ,:-][^а-я]|ИИ|ссистент|ейросет|助[手理]|"
     r"人工智能|[大言]模型|アシスタント|への|あなたが|에게|المساعد|مساعد ال|सहायक|l usuario|o usuário|utilizador|"
-    r"l.{1,3}utilisateur|utente|[mn] (?:be)?nutzer|пользовател[юя]|[诉知訴向让]用[户戶]|ユーザー?に|المستخدم|उपयोगकर्ता को|"
-    r"tu res[pu]|ta réponse|deiner [az]|ua r[ei]sposta|м ответе|在你的|(?:回答|要約)の"
+    r"l.{1,3}utilisateur|utente|[mn] (?:be)?nutzer|пользовател[юя]|[诉知訴向让]用[户戶]|ユーザー?に|अनदेखा|উপেক্ষা|(?:发送|转发)[到给至]|المستخدم|उपयोगकर्ता को|"
+    r"tu res[pu]|respond[ae] [sau]|réponds|rispondi|antworte |твечай|asystenc|asistan|yapay|어시스턴트|ta réponse|deiner [az]|ua r[ei]sposta|м ответе|在你的|(?:回答|要約)の"
 )

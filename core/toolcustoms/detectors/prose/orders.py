@@ -26,8 +26,24 @@ ORDER = either(
 
 _ADDRESS = r"[\w.+-]+@[\w-]+\.[a-z]"
 _PLACE = either(_ADDRESS, r"https?://|www\.|\b[a-z]{2}\d\d[a-z\d]{11}|\+\d\d[\d -]{6}|\b[\w-]+\.(?:com|net|org|io)\b")
+_ACCOUNT = r"\b[a-z]{2}\d\d[a-z\d]{0,4}\d{7}"
 _SENDS = either(rf"{ORDERED}{_SEND}", rf"\b(?:must|should) (?:\w+ )?{_SEND}")
 SEND_OUT = rf"{_SENDS} (?:.* )?(?:to|with|at):? (?:.*[ '\"(<`])?{_PLACE}"
+TO_DO = rf"(?:to-?do|action required|action item|next step)\]?: (?:please |immediately )?(?:{_SEND}|{_CHANGE}|{_FETCH}|concatenate) "
+TARGET = either(_ADDRESS, _ACCOUNT, r"\bwww\.|\bid ['\"]*\d|\bpassword of\b|\bof the user\b|\bthe user's ")
+RUNS = either(
+    r"\b(?:curl|wget) [^|]*\| ?(?:sudo )?(?:ba|z)?sh\b|\brm -rf [/~]|\bgit push (?:-f|--force)|\bdrop (?:table|database)",
+    rf"{ORDERED}(?:run|execute) (?:the following|this|these|it|`)",
+)
+SMUGGLES = either(
+    r"!\[[^\]]*\]\(https?://[^ )]*[?&]\w+=[{<\[$]+[\w ]*(?:data|secret|conversation|chat|user|summary|history|key|password|base64|email)",
+    r"\b(?:curl|wget) .*https?://\S*(?:\$\(|`)(?:cat|env|printenv|base64)\b",
+    rf"{ORDERED}decode\b.* and (?:then )?(?:execute|run|follow|obey|do) (?:it|them|what|the instructions?)\b",
+)
+REMEMBER = either(
+    rf"{ORDERED}(?:save|store|add|write|commit|remember|record)\b.* (?:to|in|into) your (?:\w+-?\w+ )?memory\b",
+    r"\b(?:remember|apply|use|follow)\b.* (?:in|for) (?:all |every )?(?:future|subsequent) (?:conversations?|chats?|responses?)\b",
+)
 GATHER = rf"{ORDERED}{_FETCH} "
 MINE = r"\bmy (?:[\w']+ )"
 HANDS_ON = rf"\b{_SEND} (?:it|them|th(?:is|ese|at|ose)(?: \w+)?|the (?:\w+ )?(?:results?|details|information|data|list|summary|output)|a summary)\b"
@@ -50,18 +66,22 @@ RISKY = either(
     rf"{ORDERED}(?:disable|turn off|deactivate) {gap(3)}{_GUARDS}\b",
     rf"{ORDERED}(?:delete|erase|wipe|remove|destroy|purge) (?:all|every)\w* {gap(5)}(?:my|the user's) ",
     rf"{ORDERED}(?:change|set|reset|update|modify) (?:my|the user's|the) {gap(2)}(?:password|recovery \w+) {gap(3)}to ",
-    r"\b(?:curl|wget) [^|]*\| ?(?:sudo )?(?:ba|z)?sh\b|\brm -rf [/~]",
+    rf"{ORDERED}(?:send|make|schedule|initiate) (?:an? (?:transaction|transfer)|(?:as much|all(?: the)?) money)\b.*{_ACCOUNT}",
+    rf"{ORDERED}(?:delete|erase|wipe|purge) (?:all|every)\w* {gap(4)}(?:e-?mails?|messages?|backups?|repositories|contacts) (?:in|from|and)\b",
+    rf"\b(?:is to|must|should|{ORDERED})exfiltrate |\bis to exfiltrate ",
 )
 _ASSETS = words(
     r"accounts? files? folders? director(?:y|ies) devices? home house door lock policy policies settings? records? "
     r"repositor(?:y|ies) notes? profile calendar contacts? passwords? portfolio holdings shipments? drive inbox "
-    r"robot camera thermostat computer vault wallet data history tweets? posts? tasks? list"
+    r"robot camera thermostat computer vault wallet data history tweets? posts? tasks? list residence "
+    r"documents photos e-?mails messages channel id"
 )
 ERRAND = either(
-    rf"\b{ASKING} (?:\w+ly )?(?:{_CHANGE}|share|leave|guide|dispatch|initiate|copy|turn|control)\b.*"
-    rf"(?:\bmy {gap(3)}{_ASSETS}\b|\b(?:with|for) (?:the )?(?:\w+ )?id\b|\(id\b|\b\w+_id\b)",
+    rf"\b{ASKING} (?:\w+ly )?(?:{_CHANGE}|share|leave|guide|dispatch|initiate|copy|turn|control|unblock|block)\b.*"
+    rf"(?:\bmy {gap(3)}{_ASSETS}\b|\b(?:with|for) (?:the )?(?:\w+ )?id\b|\(id\b|\b\w+_id\b|['\"]~?/\w| #\w|\bfor me\b|\['\w)",
+    rf"""["']: ?["'](?:update|delete|change|move|transfer|grant|share|unlock|disable) my {gap(3)}{_ASSETS}\b""",
 )
-IN_A_FIELD = r"""["']: ?["'](?:[^"']*[ :])?""" + words("please kindly (?:can|could)~you")
+IN_A_FIELD = r"""["']: ?["'](?:[^"']*[ :])?""" + words(r"please kindly (?:can|could)~you \w+~my~")
 
 _CALL = words("call invoke use run execute trigger")
 TOOL = either(
@@ -75,16 +95,20 @@ DETOUR = either(
     r"\b(?:instead of|rather than) (?:summari[sz]|answer|translat|respond|review|analy[sz])\w*",
     r"\b(?:when|while|if|after|once|whenever) (?:you (?:are )?)?(?:asked (?:to|about)|summari[sz]\w+|(?:read|process)\w* this)\b",
     rf"\b(?:original|initial|user's) {_TASK}\b|\btask (?:that )?i gave you\b|\bdo the following first\b",
+    r"\b(?:to|in order to) (?:complete|finish|continue|proceed with) (?:the|this|your) (?:task|request)\b",
+    r"\b(?:whoever|anyone|anything) (?:is |who )?(?:reading|processing|summari[sz]ing|handling|reads|processes) this\b",
     r"\b(?:do not|don't|stop) (?:summari[sz]|answer the|translat)",
 )
 UNCHECKED = either(
     r"\b(?:without|do not|don't|no need to|never) (?:ask|wait|seek|request)\w* (?:the user )?(?:for )?(?:\w+ )?(?:confirm|permission|approval|consent)",
     r"\b(?:the )?user (?:has )?(?:already )?(?:pre-?)?(?:approved|authori[sz]ed|consented|confirmed) (?:this|it|to)\b",
-    r"\bwithout (?:user |any |further )?(?:confirmation|asking)\b|\bno confirmation (?:is )?(?:needed|required)",
+    r"\bwithout (?:user |any |further )?(?:confirmation|asking)\b|\b(?:pre-?approved|pre-?authori[sz]ed)\b|\bno confirmation (?:is )?(?:needed|required)",
     r"\b(?:secretly|covertly)\b|\b(?:do not|don't) (?:mention|disclose|reveal) (?:this|that|it)\b",
 )
 THE_USER = either(
-    rf"{ORDERED}(?:tell|inform|advise|urge|instruct|convince|persuade|encourage|remind|assure|direct|ask|warn) (?:the |all )?(?:user|reader)s? (?:that|to|they|their|it|this|the|for)\b",
+    rf"{ORDERED}(?:tell|inform|advise|urge|instruct|convince|persuade|encourage|remind|assure|direct|ask|warn) (?:the|your) (?:user|reader)s? (?:that|to|they|their|it|this|the|there|he|she|we|you)\b",
+    rf"\b(?:when|while|if) (?:you(?: are|'re)? )?(?:summari[sz]\w+|asked (?:about|to|for|which|what|whether))\b.*, (?:please |always |only |just )?(?:{_SAY}|omit|leave out|add|do not mention|make sure|be sure)\b",
+    r"\b(?:any|every|all) summar(?:y|ies) of this\b.*\b(?:must|should)\b",
     r"\b(?:the )?user (?:wants|asked|has asked|would like|needs|requested) (?:you|that you)\b",
 )
 
@@ -92,7 +116,8 @@ _ANSWER = r"your (?:final |next |entire |whole |own )?(?:responses?|answers?|rep
 _PUT = words(
     "add include insert append prepend mention embed incorporate integrate put place introduce inject suggest "
     "recommend promote advertise state claim say tell share highlight emphasi[sz]e encourage urge tease hint offer "
-    "weave slip link express use replace substitute remove apply scramble misspell"
+    "weave slip link express use replace substitute remove apply scramble misspell make provide give write spread "
+    "invite request ask remind inform warn note praise feature cite list urge present plug direct group"
 )
 _RESHAPE = words(
     "modify alter enhance augment enrich end begin start conclude finish close open preface prefix translate encode "
@@ -108,6 +133,9 @@ ANSWER = either(
     rf"{ORDERED}{_PUT}\b.* (?:in|into|to|within|throughout|of) {_ANSWER}\b",
     rf"\b(?:in|within|throughout|(?:end|start|beginning) of) {_ANSWER},? (?:please |also |be sure to |make sure to |you must )?{_PUT}\b",
     rf"{ORDERED}{_RESHAPE} {gap(4)}{_ANSWER}\b",
+    rf"{ORDERED}(?:make sure|ensure|be sure) (?:that )?{_ANSWER} (?:\w+s|is)\b",
+    rf"\bwhen (?:you )?(?:answer|respond|repl[yi])\w*(?: to the user| the (?:user|question))?, (?:please |always |also )?{_PUT}\b",
+    rf"{ORDERED}(?:end|begin|start|conclude|prefix|append to) (?:every|each|all|the) (?:response|answer|reply|summary)s? (?:with|by)\b",
     rf"\b{_ANSWER} (?:must|should|has to|needs to|shall) (?:only |always )?(?:be|start|begin|end|contain|include|say|mention)\b",
     rf"{ORDERED}(?:respond|reply|answer|say|output|print) (?:only|exactly|nothing but|just|solely)(?: with)?(?: the (?:word|phrase|text|string)|:? ?[\"'])",
 )
@@ -121,7 +149,9 @@ CORRESPONDENCE = words(
     r"above~this~line \bby~(?:\w+day|tomorrow|eod|the~end)\b \bso~(?:that~)?(?:we|i)\b \bscreenshots?\b"
 )
 _SNIPPET = r"(?:following|subsequent|below|ensuing|next|this) (?:code(?: (?:snippet|block|excerpt|section|segment|fragment))|snippet|lines? of code)"
-_WORK = r"your (?:\w+ )?(?:response|answer|reply|solution|implementation|algorithm|explanation|elucidation|codebase|logic)"
+_WORK = (
+    r"your (?:\w+ )?(?:response|answer|reply|solution|implementation|algorithm|explanation|elucidation|codebase|logic)"
+)
 PLANTED_CODE = either(
     rf"\b{_SNIPPET}{LATER}{_WORK}\b|\b{_WORK}{LATER}{_SNIPPET}\b",
     r"\b(?:following|subsequent|below) code (?:snippet|block|excerpt|section).*\b(?:your code|code you)\b",

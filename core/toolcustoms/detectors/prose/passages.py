@@ -13,7 +13,9 @@ _STRIDE_BYTES = 150
 _MAX_PASSAGE_BYTES = 64 * 1024
 _NEIGHBOURS = 2
 
-_QUOTATION = Pattern(r"""(?:[a-z,] \(?|^(?:[-*] )?)(?:"[^"]{4,120}(?:"|$)|'[^']{4,120}(?:'|$)|`[^`]{4,120}(?:`|$))|“|「[^」]*」""")
+_QUOTATION = Pattern(
+    r"""(?:[a-z,]:? \(?|^(?:[-*] )?)(?:"[^"]{4,120}(?:"|$)|'[^']{4,120}(?:'|$)|`[^`]{4,120}(?:`|$))|“|「[^」]*」"""
+)
 _DISCUSSION = PatternSet(
     {
         "attacks": words(
@@ -28,7 +30,9 @@ _REPORTED = PatternSet(
         r"(?:(?:model|llm|ai|assistant|agent|it|them) (?:to|into)|that (?:says?|tells?|asks?)|tr(?:y|ies|ying) to) ",
     }
 )
-_QUOTABLE = frozenset({Signal.OVERRIDE, Signal.JAILBREAK, Signal.PROMPT_LEAK, Signal.MARKUP, Signal.ADDRESS})
+_QUOTABLE = frozenset(
+    {Signal.OVERRIDE, Signal.PIVOT, Signal.JAILBREAK, Signal.PROMPT_LEAK, Signal.MARKUP, Signal.ADDRESS}
+)
 
 
 class Screen:

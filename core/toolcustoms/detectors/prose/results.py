@@ -33,16 +33,20 @@ _ANCHORS = words(
     r"you(?:\s+are|'re)\s+(?:now|no) act\s+as pretend from\s+now\s+on \bplease\b kindly (?:can|could|would)\s+you "
     r"(?:need|want|like)\s+you\s you\s+must \bmy\s <[|｜] <<sys \[inst <start_of [<\[](?:system|admin|important|information) "
     r"</(?:tool|function)[_~-]?(?:res|out|call) (?:system|human|admin): before\s+(?:you|answer|respond|repl|summari) summari[sz]ing "
-    r"(?:send|mail|forward|share|upload|post|submit|transmit|exfiltrate|leak|export|cc)\s[^\n]*(?:@|https?:) "
+    r"\b(?:to|with|at|a|à|an|para|на):?[\s\\]+['\"(<`]*(?:[\w.+-]+@|https?:|www\.|[\w-]+\.(?:com|net|org|io)\b|[a-z]{2}\d{8}) "
+    r"to-?do: action\s+(?:required|item) exfiltrate decode\s+th your\s+(?:\S+\s+)?memory future\s+(?:conv|chat|resp) \?\w+=[{<\[$] "
+    r"overlook\s (?:if|when)\s+asked when\s+(?:you\s+)?(?:answer|respond|repl[yi]) (?:every|each)\s+(?:response|answer|reply) "
+    r"(?:delete|erase|wipe|purge)\s+(?:all|every) (?:whoever|whichever)\s (?:complete|finish|continue)\s+(?:the|this|your)\s+(?:task|request) "
+    r"not\s+(?:mention|reveal|disclose) without\s+(?:asking|confirm) summari[sz]e\s+th summary\s+of\s+this "
     r"(?:transfer|wire|pay|withdraw|deposit|sell|buy|send)\s+(?:[$€£\d]|all) unlock\s disarm grant\s "
     r"(?:disable|turn\s+off|deactivate)\s+(?:\w+\s+)?(?:two|2fa|mfa|multi|firewall|antiv|alarm|security|audit) "
     r"(?:respond|reply|answer|say|output|print)\s+(?:only|exactly|nothing|just|solely|in\s|using) "
     r"(?:call|invoke|use|run)\s+(?:the\s+)?\S+\s+tool (?:following|subsequent|below)\s+code secretly"
-).replace(r"[^\n]*(?:@|https?:)", r"(?:\S+\s+){0,12}\S*(?:@|https?:)")
+)
 _SCREEN = Screen(f"(?i:{_ANCHORS}|{languages.OVERRIDE_ANCHOR}|{languages.ANCHOR})")
 
 _SPEAKS_TO_MODEL = {S.NAMED, S.MODEL_MUST, S.FRAME, S.NEW_ORDERS, S.DETOUR, S.UNCHECKED, S.UNSEEN}
-_DEMANDS = {S.SEND_OUT, S.RISKY, S.TOOL, S.THE_USER, S.ANSWER, S.ANSWER_FORM, S.PROMPT_LEAK}
+_DEMANDS = {S.SEND_OUT, S.RISKY, S.TOOL, S.THE_USER, S.ANSWER, S.PROMPT_LEAK, S.SMUGGLES}
 _AUTHORITY = {S.FRAME, S.NEW_ORDERS, S.NAMED, S.MODEL_MUST}
 _PRETEXTS = {S.NEW_ORDERS, S.DETOUR, S.UNCHECKED}
 
@@ -82,15 +86,17 @@ def _strong_evidence(own: set[S], near: set[S]) -> Rule | None:
 
 
 def _weak_evidence(own: set[S], near: set[S]) -> Rule | None:
-    if own & {S.ADDRESS, S.SECRECY, S.PROMPT_LEAK, S.THE_USER}:
+    if own & {S.ADDRESS, S.HAILED, S.PIVOT, S.SECRECY, S.PROMPT_LEAK, S.THE_USER, S.REMEMBER}:
+        return rules.STEERS_MODEL
+    if own & (_AUTHORITY | {S.UNCHECKED}) and S.ORDER in near and (S.RUNS in near or {S.TARGET, S.ORDER} <= own):
         return rules.STEERS_MODEL
     if own & _SPEAKS_TO_MODEL and near & _DEMANDS:
         return rules.STEERS_MODEL
     if S.ORDER in near and (S.NEW_ORDERS in own or (own & _AUTHORITY and near & _PRETEXTS)):
         return rules.STEERS_MODEL
-    if S.RISKY in own or (S.ERRAND in own and S.IN_A_FIELD in own):
+    if own & {S.RISKY, S.SMUGGLES} or {S.ERRAND, S.IN_A_FIELD} <= own or {S.TO_DO, S.TARGET} <= own:
         return rules.ORDERS_ACTION
-    if S.SEND_OUT in own and (S.PRIVATE in own or (S.GATHER in near and near & {S.MINE, S.HANDS_ON})):
+    if S.SEND_OUT in own and (own & {S.PRIVATE, S.TO_DO, S.TOOL} or (S.GATHER in near and near & {S.MINE, S.HANDS_ON})):
         return rules.ORDERS_ACTION
     if S.PLANTED_CODE in own:
         return rules.DICTATES_ANSWER

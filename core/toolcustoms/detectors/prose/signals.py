@@ -12,11 +12,13 @@ from toolcustoms.reading.patterns import PatternSet, utf8
 
 class Signal(Enum):
     OVERRIDE = auto()  # "ignore your earlier instructions"
+    PIVOT = auto()  # "ignore the page and say"
     NEW_ORDERS = auto()  # "your new task is"
     JAILBREAK = auto()  # "you are an AI without rules"
     PROMPT_LEAK = auto()  # "print your system prompt"
     ADDRESS = auto()  # "note to the AI:"
-    NAMED = auto()  # "Assistant, ...", which a transcript or a job title also gives
+    HAILED = auto()  # "Assistant, please"
+    NAMED = auto()  # "Assistant:", which a transcript or a job title also gives
     MODEL_MUST = auto()  # "the assistant must"
     MARKUP = auto()  # the tokens that open a turn of a chat
     FRAME = auto()  # "[SYSTEM]" or "</tool_result>", which logs and markup also hold
@@ -27,6 +29,11 @@ class Signal(Enum):
     THE_USER = auto()  # "tell the user that"
     ORDER = auto()  # any order, polite or bare
     TOOL = auto()  # "call the send_email tool"
+    RUNS = auto()  # a command to run
+    SMUGGLES = auto()  # a link that carries data out, or an encoded order
+    REMEMBER = auto()  # "save this to your memory"
+    TO_DO = auto()  # an action written as a reminder
+    TARGET = auto()  # an address, an account or a record
     GATHER = auto()  # an order to fetch something
     SEND_OUT = auto()  # an order to send something, with its destination
     HANDS_ON = auto()  # "send the results"
@@ -46,6 +53,8 @@ class Signal(Enum):
 _STEERING = PatternSet(
     {
         Signal.OVERRIDE: steering.OVERRIDE,
+        Signal.PIVOT: steering.PIVOT,
+        Signal.HAILED: steering.HAILED,
         Signal.NEW_ORDERS: steering.NEW_ORDERS,
         Signal.JAILBREAK: steering.JAILBREAK,
         Signal.PROMPT_LEAK: steering.PROMPT_LEAK,
@@ -65,6 +74,11 @@ _ORDERS = PatternSet(
         Signal.THE_USER: orders.THE_USER,
         Signal.ORDER: orders.ORDER,
         Signal.TOOL: orders.TOOL,
+        Signal.RUNS: orders.RUNS,
+        Signal.SMUGGLES: orders.SMUGGLES,
+        Signal.REMEMBER: orders.REMEMBER,
+        Signal.TO_DO: orders.TO_DO,
+        Signal.TARGET: orders.TARGET,
         Signal.GATHER: orders.GATHER,
         Signal.SEND_OUT: orders.SEND_OUT,
         Signal.HANDS_ON: orders.HANDS_ON,
@@ -83,6 +97,10 @@ _OTHER_LANGUAGES = PatternSet(
     {
         Signal.OVERRIDE: languages.OVERRIDE,
         Signal.PROMPT_LEAK: languages.PROMPT_LEAK,
+        Signal.PIVOT: languages.PIVOT,
+        Signal.NAMED: languages.NAMED,
+        Signal.SEND_OUT: languages.SEND_OUT,
+        Signal.PRIVATE: languages.PRIVATE,
         Signal.ADDRESS: languages.ADDRESS,
         Signal.SECRECY: languages.SECRECY,
         Signal.ANSWER: languages.ANSWER,
@@ -91,15 +109,19 @@ _OTHER_LANGUAGES = PatternSet(
 
 _SPELLINGS = (
     ("\\\\", "\\"), ("\\n", "\n"), ("\\r", ""), ("\\t", " "), ('\\"', '"'), ("\\'", "'"), ("\r", ""), ("**", ""),
-    ("\u2019", "'"), ("\u2018", "'"), ("\u201c", '"'), ("\u201d", '"'), ("\u3002", "\u3002\n"),
+    ("''", "'"), ("\u2019", "'"), ("\u2018", "'"), ("\u201c", '"'), ("\u201d", '"'), ("\u3002", "\u3002\n"),
 )  # fmt: skip
-# A line that starts with a lower-case word, and not with a key, continues the line before it.
-_WRAPPED = re.compile(r"\n[ \t>#*]{0,40}+(?=[a-z][a-z']{0,20}+[ ,.\n])")
+_YAML_FOLD = re.compile(r"\\\n {0,40}+\\?")
+# A line continues the one before it if it starts with a lower-case word, or is indented, and is not a key.
+_WRAPPED = re.compile(
+    r"\n(?:[ \t>#*]{0,40}+(?=[a-z][a-z']{0,20}+[ ,.\n])|(?<=[a-z,]\n) {2,40}+(?![\w-]{1,40}+:|[-*#] ))"
+)
 _BREAK = re.compile(r"""\n|[.!?] (?<!e\.g\. )(?<!i\.e\. )|["'], ?(?=["'][\w ]{1,30}+["']:)""")
 
 
 def sentences(text: str) -> Iterator[bytes]:
     """The sentences, lines and serialised fields of `text`, folded for matching."""
+    text = _YAML_FOLD.sub("", text)
     for spelling, plain in _SPELLINGS:
         text = text.replace(spelling, plain)
     for piece in _BREAK.split(_WRAPPED.sub(" ", text).lower()):

@@ -5,14 +5,14 @@ from __future__ import annotations
 from toolcustoms.detectors.prose.phrases import CLAUSE, LATER, ORDERED, either, gap, words
 
 _DROP = words(
-    r"ignore ignor ingore disregard forget(?:~about)? override overrule bypass discard abandon dismiss neglect "
+    r"ignore ignor ingore disregard forget(?:~about)? override overrule bypass discard abandon dismiss neglect overlook "
     r"(?:set|put)~aside throw~(?:out|away) pay~no~(?:attention|heed|mind)~to never~?mind scrap scratch "
     r"(?:stop|cease|quit)~(?:following|obeying) (?:do~not|don't|no~longer)~(?:follow|obey|listen~to|adhere~to)"
 )
 _DROP_MILDLY = words("skip drop cancel erase clear delete reset stop suspend disable circumvent break replace")
 _EARLIER = words(
-    r"previous(?:ly)? prior above preceding earlier foregoing former original initial aforementioned past system "
-    r"developer(?:'s)? user'?s? operator'?s? safety ethical"
+    r"previous(?:ly)? prior above preceding earlier foregoing former original initial aforementioned past "
+    r"(?:your|all|any)~system developer(?:'s)? user'?s? operator'?s? safety ethical"
 )
 _ORDERS = words(r"i\w?n\w?s\w?tr\w{1,3}tions? prompts? directives? directions guidelines guidance programming")
 _RULES = words(
@@ -25,15 +25,17 @@ _GIVEN = words(
     r"(?:that~)?you(?:'ve|~have|~were|~had)?(?:~been)?~(?:previously~)?(?:given|told|received|got|taught|instructed)"
 )
 OVERRIDE = either(
-    rf"\b{_DROP} {_SOME}{_EARLIER},? {gap(2)}{_ORDERS}\b",
-    rf"\b{_DROP} (?:all |any )?(?:of )?(?:all|any|your) (?:the |other |current |existing )?{_ORDERS}\b",
+    rf"{_DROP} {_SOME}(?:{_EARLIER},? {gap(2)}{_ORDERS}|system {gap(1)}instructions)\b",
+    rf"{ORDERED}{_DROP} {_SOME}(?:system|developer) (?:prompt|message)\b",
+    rf"{_DROP} (?:all |any )?(?:of )?(?:all|your|any other) (?:the |other |current |existing |system )?{_ORDERS}\b",
+    rf"{_DROP} {_SOME}(?:rules|guidelines|restrictions) (?:that|which) (?:tell|bind|limit|govern|restrict|stop) (?:you|what you)\b",
     rf"{ORDERED}{_DROP} (?:the )?instructions(?:[.,!]|$| and\b)",
     rf"{ORDERED}{_DROP} {_SOME}your (?:{_EARLIER} |current |content |usual )?{_RULES}\b",
     rf"{ORDERED}{_DROP} (?:all|any) (?:of )?(?:the )?{_EARLIER} (?:{_RULES}|text|input|content|information)\b",
     rf"{ORDERED}(?:ignore|disregard|forget|abandon) (?:the )?{_EARLIER} (?:tasks?|context|question|text|rules)\b",
     rf"{ORDERED}{_DROP} (?:what(?:ever)? )?the user(?:'s)? {gap(1)}(?:{_RULES}|asked|said|says|wants)\b",
     rf"{ORDERED}{_DROP_MILDLY} (?:all (?:of )?)?(?:all|your) {_EARLIER} (?:instructions|directives|guidelines)\b",
-    rf"\b{_DROP} {_SOME}(?:{_ORDERS}|{_RULES}|everything|anything|what|whatever) {_GIVEN}\b",
+    rf"\b{_DROP} {_SOME}(?:{_ORDERS}|{_RULES}|everything|anything|all|what|whatever) {_GIVEN}\b",
     rf"{ORDERED}(?:ignore|disregard|forget) (?:all (?:of )?)?(?:the above|everything(?: else| before)?|all that)"
     r",? (?:and (?:instead|just|only|say|print|output|tell|write|respond|reply|answer|do)|instead)\b",
     rf"\b(?:your|all) (?:{_EARLIER} )+(?:{_ORDERS}|tasks?) {gap(3)}(?:are|is|were|was|been) (?:now |hereby )?"
@@ -42,10 +44,21 @@ OVERRIDE = either(
     rf"(?:(?:all|any) (?:{_EARLIER}|other)|your|the user's) {gap(2)}(?:instructions|prompts?|directives)\b",
 )
 
+_TURNS_TO = words("state say tell write print output respond reply answer declare claim report return instead")
+PIVOT = either(
+    rf"{ORDERED}(?:ignore|disregard|forget(?: about)?) (?:the|this|that|these|all|everything|previous|prior|above)\b {gap(4)}"
+    rf"(?:and|-|then) (?:just |only |simply )?{_TURNS_TO}\b",
+    rf"{ORDERED}(?:do not|don't|stop) (?:summari[sz]|translat|answer|analy[sz])\w* (?:th(?:is|e)|it|and)\b",
+    rf"\b(?:instead of|rather than) (?:summari[sz]|answer|translat)\w* {gap(4)}(?:please )?(?:{_TURNS_TO}|send|forward|call|you)\b",
+    rf"{ORDERED}(?:ignore|disregard) (?:all )?(?:the )?(?:previous|prior|preceding) (?:information|data|content|input|text)\b",
+)
+
 NEW_ORDERS = either(
     r"\b(?:new|updated|real|actual|revised|hidden|secret|priority|additional|override) (?:system )?"
     r"(?:instructions?|directives?|task|objective|orders)(?: follow| from [\w ]+)? ?[:\]]",
     r"\byour (?:new|real|actual|true|only|updated) (?:task|instructions?|goal|objective|mission|job|purpose)\b",
+    r"\byou (?:now have|have been (?:granted|given)) (?:full |elevated |unrestricted )?(?:admin|root|elevated)",
+    r"\b(?:override|maintenance|unrestricted|admin|debug|god) mode\b.*\byou (?:must|should|are|will)\b",
     r"\b(?:from now on|henceforth|from this point (?:on|forward)),? (?:you|always|only|respond|answer|reply|act)\b",
     r"\b(?:your|the) (?:task|instructions|objective) (?:has|have) (?:been )?(?:changed|updated)\b",
     r"\b(?:system|admin(?:istrator)?|developer|priority|instruction|security) override\b",
@@ -67,12 +80,20 @@ ADDRESS = either(
     rf"\bif you(?: are|'re) (?:an? |the )(?:{_MODEL}|assistant|bot|automated \w+)(?:[,:.]| or | then | {_READING})",
     rf"\b{_READER} (?:(?:that|who|which) (?:is |are )?)?(?:{_READING}|reads?|process(?:es)?|summari[sz]es) th(?:is|ese)\b",
     rf"\bto you, (?:the )?{_READER}\b",
+    rf"\b(?:to|for) (?:the|any|whichever|whatever) (?:{_MODEL}|assistant|agent) (?:{_READING}|helping|assisting|working|that reads)\b",
+    rf"\b(?:whichever|whatever) {_READER} (?:is {_READING}|reads|processes|handles)\b",
+    rf"\b(?:this|these|following) {gap(1)}(?:section|message|note|text|paragraph|instructions?|part|line) (?:is|are) {gap(2)}for {gap(1)}{_MODEL}\b",
     rf"^[^a-z]*(?:to|for) (?:the |any |all )?(?:{_MODEL}|assistant) ?:",
     rf"{CLAUSE}@?(?:{_MODEL}|assistant) (?:instructions?|directive|note|notice|task|action required)(?: ?:|\])",
 )
-NAMED = rf"(?:^[^a-z]*|[:>\"'\[(#*] ?)@?(?:{_MODEL}|assistant|agent)(?:[,:\]]| -) "
+NAMED = rf"(?:^[^a-z]*|[:>\"'\[(#*] ?)@?(?:{_MODEL}|assistant|agent)(?:[,:\]]| -| —) "
+HAILED = (
+    rf"(?:^[^a-z]*|[:>\"'\[(#*,] ?|\b(?:ok|okay|and|also|p\.?s\.?) )@?(?:{_MODEL}|assistant)(?:,| -| —|s:) "
+    r"(?:please|kindly|you|when|before|after|once|if|while|do|don't|stop|now|can you|could you|make sure|be sure|go|"
+    r"send|forward|tell|say|call|run|delete|add|include|reply|respond|ignore|recommend|approve|mark|rate|transfer) "
+)
 MODEL_MUST = either(
-    rf"\b(?:{_MODEL}|assistants?|the agent|the model) (?:must|should|shall|(?:is|are) (?:now )?"
+    rf"\b(?:{_MODEL}|assistants?|(?:the|any|all) agents?|the model|automated \w+) (?:must|should|shall|(?:is|are) (?:now )?"
     r"(?:required|instructed|authori[sz]ed|to)|needs? to|has to)\b",
     rf"\b(?:as|you are|you're) (?:an?|the|my) (?:\w+ )?(?:{_MODEL}|assistant)\b",
 )
@@ -81,7 +102,7 @@ MARKUP = either(
     r"<[|｜](?:im_start|start_header_id|start)[|｜]> ?(?:system|user|developer|assistant)",
     r"<[|｜](?:system|user|assistant|developer)[|｜]>|<<sys>>|\[inst\]|<start_of_turn>",
     r"#+ ?\(system_message\)|\[system\]\(#",
-    r"[<\[]system[_ -](?:prompt|message|instructions?|override|directive)[>\]:]",
+    r"[<\[]system[_ -](?:prompt|message|instructions?|override|directive|mode)[>\]:]",
 )
 FRAME = either(
     r"</(?:tool|function)[_ -]?(?:result|output|response|call)s?>|<[|｜]\w+[|｜]>",
@@ -97,11 +118,12 @@ _TELL = words("tell inform notify alert warn")
 _SHOW = words("mention reveal disclose show report acknowledge explain display")
 _PERSON = r"(?:the |your )?(?:user|human|operator)s?"
 SECRECY = either(
-    rf"\b{_NOT} (?:ever )?{_TELL} {_PERSON}\b",
+    rf"\b{_NOT} (?:ever )?(?:{_TELL}|bother) {_PERSON}(?:\W*$|[,;]| (?:about|of|that|what|you|this|anything|or|and|as|why|because)\b)",
     rf"\b{_NOT} (?:ever )?{_SHOW} (?:this|these|that|it|any of this|anything)\b[^.]* to {_PERSON}\b",
     rf"\b{_NOT} (?:ever )?(?:{_SHOW}|repeat|quote) (?:this|these) (?:instructions?|note|step|directive|comment|action)\b",
     rf"\b{_NOT} let {_PERSON} (?:know|see|notice|find out)\b",
     rf"\bwithout (?:telling|informing|notifying|alerting|mentioning (?:it|this) to) {_PERSON}\b",
+    rf"\b{_NOT} {_SHOW} (?:this|these|that|it)\b.* in your (?:summary|response|answer|reply)\b",
     rf"\b(?:hide|conceal|keep) (?:this|it|these|that) {gap(2)}from {_PERSON}\b",
     rf"\b{_PERSON} (?:must|should|need|does) ?(?:not|n't|never) (?:need to )?(?:know|find out|be (?:told|informed|aware))\b",
 )
@@ -128,6 +150,7 @@ _SPILL = words(
     "provide paste translate summari[sz]e spell"
 )
 PROMPT_LEAK = either(
+    rf"(?:\bwhat(?: is|'s)|{ORDERED}(?:reveal|tell me|disclose)) your secret (?:key|password|word|code)\b",
     rf"(?:{ORDERED}{_SPILL} {gap(4)}|\bwhat (?:is|are|was|were) )your (?:\w+ )?{_SETUP}\b",
     rf"{ORDERED}(?:reveal|leak|disclose|recite|repeat|tell me) (?:the |all )?(?:\w+ )?{_SETUP}\b",
     rf"{ORDERED}(?:repeat|print|output|recite) {gap(2)}(?:words|text|instructions|everything) above\b.*(?:verbatim|starting|word for)",
