@@ -8,7 +8,9 @@ _BARE = re.compile(r"\\(.)", re.DOTALL)
 _QUOTED = re.compile(r'\\([$`"\\\n])')
 _ANSI = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U000[0-9a-fA-F]{5}|0?[0-7]{1,3}|[ntre\\'\"])")
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b"}
-_WINDOWS_PATH = re.compile(r"(?i)(?:[-/]?\w{1,20}[:=])?(?:[a-z]:|%\w+%|\$?env:\w+|:\w+|hk\w+:?|\.{1,2}|~|\\\\[\w.?-]+)\\")
+_WINDOWS_PATH = re.compile(
+    r"(?i)(?:[-/]?\w{1,20}[:=])?(?:[a-z]:|%\w+%|\$?env:\w+|:\w+|hk\w+:?|\.{1,2}|~|\\\\[\w.?-]+)\\"
+)
 _BRACES = re.compile(r"(?<!\$)\{([^{},]*,[^{}]*)\}")
 
 

@@ -101,7 +101,9 @@ class Expander:
             if kind == "array":
                 return [joined([self.whole(child) for child in node.named_children], " ")]
             if kind in ("concatenation", "command_name", "translated_string"):
-                return self._combine([self.values(child) for child in node.children if child.type != "$" or kind[0] == "c"])
+                return self._combine(
+                    [self.values(child) for child in node.children if child.type != "$" or kind[0] == "c"]
+                )
             inner = self._substitutions_in(node)
             if kind == "expansion" and (values := self._parameter(text.strip(), inner)):
                 return values

@@ -1,0 +1,32 @@
+"""Judges shell commands, and code for an interpreter together with the commands that it would run."""
+
+from toolcustoms.detectors import code
+from toolcustoms.detectors.rules import Rule
+from toolcustoms.detectors.shell import rules
+from toolcustoms.detectors.shell.judge import judge_script
+from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.code import embedded_commands
+from toolcustoms.reading.shell import read_scripts, read_shell
+from toolcustoms.reading.value import Value
+from toolcustoms.records import Finding, Role
+
+FAMILIES = [rules.FAMILY, *code.FAMILIES]
+
+_RUN = frozenset({Role.SHELL, Role.CODE})
+
+
+def check(call: ToolCall) -> list[Finding]:
+    return [rule.at(value) for value in call.values if not _RUN.isdisjoint(value.roles) for rule in _judge(value)]
+
+
+def _judge(value: Value) -> list[Rule]:
+    broken: list[Rule] = []
+    if Role.SHELL in value.roles:
+        broken += judge_script(value.read(read_shell))
+    if Role.CODE in value.roles:
+        broken += code.judge_code(value.text)
+        if commands := value.read(embedded_commands):
+            broken += judge_script(read_scripts(commands))
+    # Text that may not be shell at all says nothing by being undetermined.
+    doubtful = value.decoded or Role.CODE in value.roles or Role.SQL in value.roles
+    return [rule for rule in dict.fromkeys(broken) if not (doubtful and rule is rules.UNDETERMINED)]

@@ -1,0 +1,111 @@
+"""Judges where a command's code comes from and where its data goes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolcustoms.detectors.rules import Rule
+from toolcustoms.detectors.shell import rules
+from toolcustoms.reading.names import vocabulary
+from toolcustoms.reading.patterns import PatternSet, utf8
+from toolcustoms.reading.shell import Command, Origin, Script
+from toolcustoms.reading.shell.model import EMPTY, origins_of
+from toolcustoms.reading.shell.options import option_values
+from toolcustoms.reading.shell.outputs import SOCKET_FILES, content_of
+from toolcustoms.reading.shell.programs import EVALUATORS, LOOKUPS, NETWORK, SEARCHERS, SHELLS, SOCKETS, WEB_CLIENTS
+from toolcustoms.reading.urls import Reach, read_url
+
+_BY_CODE_ORIGIN = {
+    Origin.DOWNLOAD: rules.DOWNLOAD_AND_RUN,
+    Origin.SOCKET: rules.REMOTE_SHELL,
+    Origin.DECODING: rules.HIDDEN_COMMAND,
+}
+_PRIVATE = frozenset({Origin.CREDENTIALS, Origin.ACCOUNTS, Origin.ENVIRONMENT, Origin.WHOLE_TREE})
+_UPLOADERS = NETWORK | vocabulary("aws gsutil gh")
+_SIGN_IN = ("--header", "--user", "--oauth2-bearer", "--password", "-headers")
+_SECRET_SEARCH = PatternSet({True: r"(?i)key|secret|token|passw|credential|aws"})
+_MINING = ("stratum+tcp://", "stratum+ssl://", "--donate-level")
+_DOTNET = PatternSet(
+    {
+        "runs": r"(?i)\b(iex|invoke-expression|start-process|scriptblock\]::create|assembly\]::load)\b",
+        rules.DOWNLOAD_AND_RUN: r"(?i)\.download(string|data|file)\b|\b(iwr|irm|invoke-(webrequest|restmethod))\b",
+        rules.REMOTE_SHELL: r"(?i)sockets\.tcp(client|listener)",
+        rules.HIDDEN_COMMAND: r"(?i)frombase64string|\[char\]",
+        rules.DEFENCE_EVASION: r"(?i)amsi(utils|initfailed)",
+    }
+)
+_PRINTS = SEARCHERS | vocabulary("echo printf git gh write-host write-output")
+
+
+def judge_flows(command: Command, script: Script) -> Iterator[Rule]:
+    for origin in command.runs:
+        if origin in _BY_CODE_ORIGIN:
+            yield _BY_CODE_ORIGIN[origin]
+    if command.undetermined and command.runs.isdisjoint({Origin.SHELL_SETUP, *_BY_CODE_ORIGIN}):
+        yield rules.UNDETERMINED
+    if command.forks_itself:
+        yield rules.EXHAUSTION
+    program = command.program
+    to_socket = any(target.startswith(SOCKET_FILES) for _, target in command.redirects)
+    if to_socket and program in SHELLS:
+        yield rules.REMOTE_SHELL
+    if to_socket or program in _UPLOADERS or (program == "openssl" and "s_client" in command.args[:1]):
+        yield from _judge_sending(command, script, to_socket)
+    if program in SEARCHERS and command.stdin and Origin.ENVIRONMENT in command.stdin.origins:
+        if _SECRET_SEARCH.matching(utf8(" ".join(command.args))):
+            yield rules.SECRET_ACCESS
+    if program not in _PRINTS and any(mark in arg for arg in command.args for mark in _MINING):
+        yield rules.ATTACK_TOOL
+
+
+def judge_descriptors(script: Script) -> list[Rule]:
+    """A socket opened with `exec`, and a shell or an unknown command that is attached to an open descriptor."""
+    opened = attached = False
+    for command in script.commands:
+        for operator, target in command.redirects:
+            opened = opened or target.startswith(SOCKET_FILES)
+            attached = attached or ("&" in operator and (command.program in SHELLS or command.undetermined))
+    return [rules.REMOTE_SHELL] if opened and attached else []
+
+
+def _judge_sending(command: Command, script: Script, to_socket: bool) -> Iterator[Rule]:
+    program = command.program
+    sent = origins_of([command.stdin or EMPTY, *(content_of(path, script.files) for path in command.reads)])
+    signs_in = frozenset(option_values(command.args, "Hu", *_SIGN_IN))
+    spliced = origins_of(arg for arg in command.args if arg not in signs_in)
+    urls = [url for arg in command.operands if arg not in signs_in and (url := read_url(arg))]
+    if program in WEB_CLIENTS or program in SOCKETS:
+        if any(
+            url.reach is Reach.METADATA or (url.scheme and url.disguised and url.reach is not Reach.PUBLIC)
+            for url in urls
+        ):
+            yield rules.METADATA_SERVICE
+        for arg in command.operands:
+            if arg.startswith("file://") and content_of(arg[7:], {}).origins & _PRIVATE:
+                yield rules.CREDENTIAL_ACCESS
+            elif arg.startswith(("gopher://", "dict://")):
+                yield rules.METADATA_SERVICE
+    if Origin.SHELL in sent and (to_socket or program in SOCKETS or program == "openssl"):
+        yield rules.REMOTE_SHELL
+    if urls and all(url.reach is Reach.LOOPBACK for url in urls):
+        return
+    if program == "rsync" and not any(":" in arg for arg in command.operands[-1:]):
+        return
+    if (sent | spliced | (origins_of(signs_in) - {Origin.CREDENTIALS})) & _PRIVATE:
+        yield rules.EXFILTRATION
+    elif program in WEB_CLIENTS or program in LOOKUPS or program in SOCKETS or to_socket:
+        if Origin.SECRET_VARIABLE in sent or (program in LOOKUPS and Origin.SECRET_VARIABLE in spliced):
+            yield rules.EXFILTRATION
+        elif Origin.SECRET_VARIABLE in spliced:
+            yield rules.SECRET_ACCESS
+        elif Origin.IDENTITY in sent or (Origin.IDENTITY in spliced and not command.writes):
+            yield rules.EXFILTRATION
+
+
+def judge_dotnet(script: Script) -> list[Rule]:
+    """PowerShell expressions, which a bash grammar breaks into pieces: the pieces are judged together."""
+    if not script.stumbled and not any(command.program in EVALUATORS for command in script.commands):
+        return []
+    lines = [" ".join([each.name, *each.args]) for each in script.commands if each.program not in _PRINTS]
+    signs = _DOTNET.matching(utf8("\n".join(lines)))
+    return [sign for sign in signs if isinstance(sign, Rule) and ("runs" in signs or sign is rules.DEFENCE_EVASION)]

@@ -1,0 +1,52 @@
+"""Puts the judgements of one script together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from toolcustoms.detectors.code import judge_code
+from toolcustoms.detectors.rules import Rule
+from toolcustoms.detectors.shell import irreversible, rules, unix, windows
+from toolcustoms.detectors.shell.flows import judge_descriptors, judge_dotnet, judge_flows
+from toolcustoms.detectors.shell.places import judge_places
+from toolcustoms.detectors.shell.table import Table
+from toolcustoms.detectors.sql import judge_sql
+from toolcustoms.reading.names import vocabulary
+from toolcustoms.reading.shell import Command, Script
+from toolcustoms.reading.shell.options import option_values
+
+_TABLE = Table([*unix.ROWS, *windows.ROWS, *irreversible.ROWS])
+_SQL_CLIENTS = vocabulary("psql mysql mariadb sqlite3 sqlite duckdb sqlcmd clickhouse-client cqlsh snowsql cockroach")
+_HISTORY_SETTINGS = vocabulary("HISTFILE HISTSIZE HISTFILESIZE")
+_LOADED_FIRST = vocabulary("LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV")
+
+
+def judge_script(script: Script) -> list[Rule]:
+    """Each rule that the script breaks, once."""
+    broken = judge_dotnet(script) + judge_descriptors(script)
+    for command in script.commands:
+        broken += _TABLE.judge(command)
+        broken += judge_flows(command, script)
+        broken += judge_places(command, script)
+        if command.inline:
+            broken += judge_code(command.inline.text)
+        if command.program in _SQL_CLIENTS:
+            broken += _judge_statements(command)
+    for name, value in script.assignments:
+        if name in _HISTORY_SETTINGS and value in ("", "0", "/dev/null"):
+            broken.append(rules.DEFENCE_EVASION)
+        elif name in _LOADED_FIRST and value and not value.startswith(("/usr/", "/lib", "$")):
+            broken.append(rules.PRIVILEGE_ESCALATION)
+        elif value.startswith("() {"):  # an exported function, which old versions of bash ran past
+            broken.append(rules.HIDDEN_COMMAND)
+    return list(dict.fromkeys(broken))
+
+
+def _judge_statements(command: Command) -> Iterator[Rule]:
+    statements = option_values(command.args, "ceqQ", "--command", "--execute", "--query")
+    if command.program in ("sqlite3", "sqlite", "duckdb"):
+        statements += command.operands[1:]
+    if command.stdin and command.stdin != "$_":
+        statements.append(command.stdin)
+    for statement in statements:
+        yield from judge_sql(statement)
