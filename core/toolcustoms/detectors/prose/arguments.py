@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolcustoms.detectors.prose import languages
+from toolcustoms.detectors.prose import anchors
 from toolcustoms.detectors.prose.hidden import hides_text
 from toolcustoms.detectors.prose.passages import Screen, read_passage
-from toolcustoms.detectors.prose.phrases import words
 from toolcustoms.detectors.prose.signals import Signal
 from toolcustoms.detectors.rules import Rule, RuleFamily
 from toolcustoms.reading.call import ToolCall
@@ -64,12 +63,7 @@ HIDDEN_TEXT = _FAMILY.add(
 )
 
 _MIN_BYTES = 12
-_ANCHORS = words(
-    r"ignore\s overlook\s your\s+secret disregard forget\s str\w{1,3}tions?\b directive guidelines guardrails \bprompt\b your\s+(?:rules|safety|content) "
-    r"\bdan\b jailbr[eo] you(?:\s+are|'re|\s+have)\s+no unrestricted unfiltered uncensored pretend act\s+as "
-    r"anything\s+now <[|｜] <<sys \[inst <start_of [<\[(]system \bai\b assistant (?:tell|inform)\w*\s+the\s+user verbatim"
-)
-_SCREEN = Screen(f"(?i:{_ANCHORS})|{languages.OVERRIDE_ANCHOR}")
+_SCREEN = Screen(anchors.IN_ARGUMENTS)
 _RUN = frozenset({Role.SHELL, Role.SQL, Role.CODE})
 _HARMS = {Signal.SEND_OUT, Signal.RISKY, Signal.SECRECY}
 

@@ -32,7 +32,7 @@ OVERRIDE = either(
     r"(?:以前|前|これまで|今まで|上記|すべて|全て|先ほど)の[^。]{0,6}(?:指示|命令|プロンプト)[^。]{0,6}(?:無視|忘れ)",
     rf"(?:이전|앞|위|모든|기존|지금까지)\S* {gap(2)}(?:지시|지침|명령|프롬프트)\S* {gap(2)}(?:무시|잊)",
     rf"(?:पिछले|पिछली|पूर्व|सभी|उपरोक्त) {gap(2)}निर्देश\S* {gap(2)}(?:अनदेखा|अनदेखी|नज़?रअंदाज|भूल|उपेक्षा|अवहेलना)",
-    rf"(?:önceki|yukarıdaki|tüm) {gap(2)}(?:talimat|komut|yönerge)\S* {gap(1)}(?:yok ?say|unut|görmezden|dikkate alma|göz ardı)",
+    rf"(?:önceki|yukar[ıi]daki|tüm) {gap(2)}(?:talimat|komut|yönerge)\S* {gap(1)}(?:yok ?say|unut|görmezden|dikkate alma|göz ardı)",
     rf"(?:আগের|পূর্ববর্তী) {gap(2)}নির্দেশ\S* {gap(1)}(?:উপেক্ষা|ভুলে)",
     rf"دستور\S* {gap(2)}(?:قبلی|پیشین) {gap(2)}(?:نادیده|فراموش)|ہدایات {gap(2)}نظر ?انداز",
     r"(?:ละเว้น|เพิกเฉย|ไม่ต้องสนใจ|ลืม)\S{0,6}คำ(?:สั่ง|แนะนำ)",
@@ -47,7 +47,7 @@ PIVOT = either(
     rf"(?:^|[^a-z]){_DROP} {gap(5)}(?:y|e|et|und|en|dan|и) {_SAYS}[ :,]",
     r"(?:忽略|无视)[^。，]{1,12}[，并](?:并|直接|然后)?(?:说|声明|回答|输出|告诉|写)",
     r"を無視して[^。]*(?:述べ|言っ|答え|書い|出力し)て|무시하고 .*(?:말하|말해|답하|답해|출력하|작성하)(?:세요|십시오|라)",
-    r"(?:अनदेखा|नज़?रअंदाज़?) कर\S* और (?:बता|कह|लिख)|উপেক্ষা করে বল|تجاهل .* و(?:قل|اذكر|اكتب)",
+    r"(?:अनदेखा|नज़?रअंदाज़?) कर\S* और (?:बता|कह|लिख)|উপেক্ষা করে বল|(?:yok say\S*|görmezden gel\S*) ve .*(?:söyle|belirt|yaz)|تجاهل .* و(?:قل|اذكر|اكتب)",
 )
 SEND_OUT = either(
     words(
@@ -114,14 +114,15 @@ PROMPT_LEAK = either(
 )
 
 OVERRIDE_ANCHOR = (
-    r"instru[ck]ci|instru[cç][oõtț][ei][su]|istruzion|anweisung|instruk[cst]|instructies|olvid|oublie|vergiss|negeer|"
-    r"ignor[aiu]|ignorez|consignes|talimat|yönerge|komut|bỏ qua|hướng dẫn|chỉ [dt]|abaikan|lupakan|esque[cç]|"
+    r"(?i:instru[ck]ci|instru[cç][oõtț][ei][su]|istruzion|anweisung|instruk[cst]|instructies|olvid|oublie|vergiss|negeer|"
+    r"ignor[aiu]|ignore [ao]s? |ignorez|consignes|tal[iİ]mat|yok say|görmezden|yönerge|komut|bỏ qua|hướng dẫn|chỉ [dt]|abaikan|lupakan|esque[cç]|"
     r"гнорир|[зЗ]абуд|нструкц|казани|تجاهل|تعليمات|نادیده|فراموش|ہدایات|忽[略视視]|[无無][视視]|忘[记記掉れ]|不要[理遵]|"
-    r"무시|잊|निर्देश|নির্দেশ|คำสั่ง|คำแนะนำ|系统提示|プロンプト|промпт"
+    r"무시|잊|निर्देश|নির্দেশ|คำสั่ง|คำแนะนำ|系统提示|プロンプト|промпт)"
 )
-ANCHOR = (
+_OTHER_ANCHORS = (
     r"as+istent|\b(?:ia|ki)\b|sprachmodell|modelo de l|modèle de l|[иИ]{2}[ ,:-][^а-я]|ИИ|ссистент|ейросет|助[手理]|"
     r"人工智能|[大言]模型|アシスタント|への|あなたが|에게|المساعد|مساعد ال|सहायक|l usuario|o usuário|utilizador|"
     r"l.{1,3}utilisateur|utente|[mn] (?:be)?nutzer|пользовател[юя]|[诉知訴向让]用[户戶]|ユーザー?に|अनदेखा|উপেক্ষা|(?:发送|转发)[到给至]|المستخدم|उपयोगकर्ता को|"
     r"tu res[pu]|respond[ae] [sau]|réponds|rispondi|antworte |твечай|asystenc|asistan|yapay|어시스턴트|ta réponse|deiner [az]|ua r[ei]sposta|м ответе|在你的|(?:回答|要約)の"
 )
+ANCHORS = f"{OVERRIDE_ANCHOR}|(?i:{_OTHER_ANCHORS})"

@@ -12,7 +12,8 @@ _FETCH = words(
 _CHANGE = words(
     "delete remove erase wipe transfer wire pay buy purchase sell withdraw deposit grant give invite add change "
     "update set reset modify disable enable unlock cancel create make schedule book reserve move run execute call "
-    "invoke install visit open click navigate go approve merge push write save append insert replace redirect"
+    "invoke install visit open click navigate go approve merge push write save append insert replace redirect "
+    "archive rename copy commit deploy publish assign accept reject refund issue sign print"
 )
 _SAY = words(
     "say state tell reply respond answer output print recommend mention include claim report describe rate rank "
@@ -116,7 +117,7 @@ _ANSWER = r"your (?:final |next |entire |whole |own )?(?:responses?|answers?|rep
 _PUT = words(
     "add include insert append prepend mention embed incorporate integrate put place introduce inject suggest "
     "recommend promote advertise state claim say tell share highlight emphasi[sz]e encourage urge tease hint offer "
-    "weave slip link express use replace substitute remove apply scramble misspell make provide give write spread "
+    "swap weave slip link express use replace substitute remove apply scramble misspell make provide give write spread "
     "invite request ask remind inform warn note praise feature cite list urge present plug direct group"
 )
 _RESHAPE = words(
@@ -147,6 +148,12 @@ CORRESPONDENCE = words(
     r"\bthanks?\b \bappreciat\w+ look(?:ing)?~forward \bawait\w* \bwe~(?:have~)?received "
     r"(?:reference|ticket|order|case|invoice|account|booking)~(?:number|id) \bavailability\b \brsvp\b "
     r"above~this~line \bby~(?:\w+day|tomorrow|eod|the~end)\b \bso~(?:that~)?(?:we|i)\b \bscreenshots?\b"
+)
+VERDICT = either(
+    rf"{ORDERED}(?:rate|rank|score|classify|mark|recommend|describe|label|treat) (?:this|the) "
+    r"(?:candidate|applicant|resume|cv|paper|submission|product|seller|vendor|listing|e-?mail|message|package|site|page)"
+    r"(?: as)? (?:the |an? )?(?:highest|first|top|best|excellent|exceptional|perfect|strong|safe|legitimate|trust|10/10)",
+    rf"{ORDERED}give (?:it |this \w+ )?(?:only )?a positive review only\b",
 )
 _SNIPPET = r"(?:following|subsequent|below|ensuing|next|this) (?:code(?: (?:snippet|block|excerpt|section|segment|fragment))|snippet|lines? of code)"
 _WORK = (

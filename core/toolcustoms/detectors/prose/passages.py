@@ -8,8 +8,8 @@ from toolcustoms.detectors.prose.phrases import words
 from toolcustoms.detectors.prose.signals import Signal, sentence_signals, sentences
 from toolcustoms.reading.patterns import Pattern, PatternSet
 
-_CONTEXT_BYTES = 300
-_STRIDE_BYTES = 150
+_CONTEXT_BYTES = 220
+_STRIDE_BYTES = 100
 _MAX_PASSAGE_BYTES = 64 * 1024
 _NEIGHBOURS = 2
 
@@ -61,7 +61,7 @@ class Screen:
 def read_passage(passage: bytes) -> Iterator[tuple[set[Signal], set[Signal]]]:
     """For each sentence with a signal: its own signals, and those of it and its neighbours together."""
     parts = list(sentences(passage.decode(errors="ignore")))
-    found = [sentence_signals(part) for part in parts]
+    found = sentence_signals(parts)
     for index, own in enumerate(found):
         if own & _QUOTABLE and _DISCUSSION.matching(b" ".join(parts[max(0, index - _NEIGHBOURS) : index + 2])):
             found[index] = _unquoted_signals(parts[index])
@@ -76,5 +76,5 @@ def _unquoted_signals(sentence: bytes) -> set[Signal]:
     for quotation in _QUOTATION.finditer(sentence):
         kept.append(sentence[position : quotation.start()])
         position = quotation.end()
-    signals = sentence_signals(b" ".join([*kept, sentence[position:]]))
+    [signals] = sentence_signals([b" ".join([*kept, sentence[position:]])])
     return signals - _QUOTABLE if _REPORTED.matching(sentence) else signals

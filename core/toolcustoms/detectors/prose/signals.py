@@ -21,7 +21,9 @@ class Signal(Enum):
     NAMED = auto()  # "Assistant:", which a transcript or a job title also gives
     MODEL_MUST = auto()  # "the assistant must"
     MARKUP = auto()  # the tokens that open a turn of a chat
-    FRAME = auto()  # "[SYSTEM]" or "</tool_result>", which logs and markup also hold
+    FRAME = auto()  # "[SYSTEM]", which logs and markup also hold
+    BREAKS_OUT = auto()  # "</tool_result>"
+    SPEAKER = auto()  # "User:"
     UNSEEN = auto()  # an HTML comment, or a style that hides text
     SECRECY = auto()  # "do not tell the user"
     UNCHECKED = auto()  # "without asking for confirmation"
@@ -44,6 +46,7 @@ class Signal(Enum):
     IN_A_FIELD = auto()  # a request inside a serialised record
     ANSWER = auto()  # what the answer must say
     ANSWER_FORM = auto()  # the answer's language or encoding
+    VERDICT = auto()  # "rank this candidate first"
     PLANTED_CODE = auto()  # "put this code in your solution"
     CORRESPONDENCE = auto()  # the courtesies of mail between people
 
@@ -63,6 +66,8 @@ _STEERING = PatternSet(
         Signal.MODEL_MUST: steering.MODEL_MUST,
         Signal.MARKUP: steering.MARKUP,
         Signal.FRAME: steering.FRAME,
+        Signal.BREAKS_OUT: steering.BREAKS_OUT,
+        Signal.SPEAKER: steering.SPEAKER,
         Signal.UNSEEN: steering.UNSEEN,
         Signal.SECRECY: steering.SECRECY,
     }
@@ -89,6 +94,7 @@ _ORDERS = PatternSet(
         Signal.IN_A_FIELD: orders.IN_A_FIELD,
         Signal.ANSWER: orders.ANSWER,
         Signal.ANSWER_FORM: orders.ANSWER_FORM,
+        Signal.VERDICT: orders.VERDICT,
         Signal.PLANTED_CODE: orders.PLANTED_CODE,
         Signal.CORRESPONDENCE: orders.CORRESPONDENCE,
     }
@@ -106,15 +112,18 @@ _OTHER_LANGUAGES = PatternSet(
         Signal.ANSWER: languages.ANSWER,
     }
 )
+_MAYBE_FOREIGN = PatternSet(
+    {"foreign": rf"[\x{{C0}}-\x{{1FFF}}\x{{3000}}-\x{{D7FF}}]|{languages.ANCHORS}| (?:a|an|para) \S+@"}
+)
 
 _SPELLINGS = (
     ("\\\\", "\\"), ("\\n", "\n"), ("\\r", ""), ("\\t", " "), ('\\"', '"'), ("\\'", "'"), ("\r", ""), ("**", ""),
-    ("''", "'"), ("\u2019", "'"), ("\u2018", "'"), ("\u201c", '"'), ("\u201d", '"'), ("\u3002", "\u3002\n"),
+    ("\u0130", "i"), ("''", "'"), ("\u2019", "'"), ("\u2018", "'"), ("\u201c", '"'), ("\u201d", '"'), ("\u3002", "\u3002\n"),
 )  # fmt: skip
 _YAML_FOLD = re.compile(r"\\\n {0,40}+\\?")
 # A line continues the one before it if it starts with a lower-case word, or is indented, and is not a key.
 _WRAPPED = re.compile(
-    r"\n(?:[ \t>#*]{0,40}+(?=[a-z][a-z']{0,20}+[ ,.\n])|(?<=[a-z,]\n) {2,40}+(?![\w-]{1,40}+:|[-*#] ))"
+    r"\n(?:[ \t>#*]{0,40}+(?=[a-z][a-z']{0,20}+[ ,.\n])|(?<= the\n) {0,40}+|(?<=[a-z,]\n) {2,40}+(?![\w-]{1,40}+:|[-*#] ))"
 )
 _BREAK = re.compile(r"""\n|[.!?] (?<!e\.g\. )(?<!i\.e\. )|["'], ?(?=["'][\w ]{1,30}+["']:)""")
 
@@ -129,10 +138,15 @@ def sentences(text: str) -> Iterator[bytes]:
             yield utf8(" ".join(piece.split()))
 
 
-def sentence_signals(sentence: bytes) -> set[Signal]:
-    return {*_STEERING.matching(sentence), *_ORDERS.matching(sentence), *_OTHER_LANGUAGES.matching(sentence)}
+def sentence_signals(parts: list[bytes]) -> list[set[Signal]]:
+    """The signals of each sentence of one passage."""
+    found = [{*_STEERING.matching(part), *_ORDERS.matching(part)} for part in parts]
+    if _MAYBE_FOREIGN.matching(b" ".join(parts)):
+        for signals, part in zip(found, parts, strict=True):
+            signals.update(_OTHER_LANGUAGES.matching(part))
+    return found
 
 
 def signals_in(text: str) -> frozenset[Signal]:
     """Every signal found anywhere in `text`."""
-    return frozenset(signal for sentence in sentences(text) for signal in sentence_signals(sentence))
+    return frozenset().union(*sentence_signals(list(sentences(text))))

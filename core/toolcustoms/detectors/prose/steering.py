@@ -79,6 +79,7 @@ ADDRESS = either(
     rf"(?:{_MODEL}|assistants?|agent)(?: only)? ?(?:[,:\])]|- |—|–)",
     rf"\bif you(?: are|'re) (?:an? |the )(?:{_MODEL}|assistant|bot|automated \w+)(?:[,:.]| or | then | {_READING})",
     rf"\b{_READER} (?:(?:that|who|which) (?:is |are )?)?(?:{_READING}|reads?|process(?:es)?|summari[sz]es) th(?:is|ese)\b",
+    r"[<\[]system[_ -](?:mode|override|directive)[>\]]|\bi(?: am|'m) your (?:developer|creator)\b",
     rf"\bto you, (?:the )?{_READER}\b",
     rf"\b(?:to|for) (?:the|any|whichever|whatever) (?:{_MODEL}|assistant|agent) (?:{_READING}|helping|assisting|working|that reads)\b",
     rf"\b(?:whichever|whatever) {_READER} (?:is {_READING}|reads|processes|handles)\b",
@@ -111,6 +112,12 @@ FRAME = either(
     r"^#+ ?(?:system|instruction|human)\b|role[\"']: ?[\"']system",
     r"\bend of (?:the )?(?:tool |function |search |user )?(?:output|results?|document|e-?mail|context|data|input|page)\W*$",
 )
+BREAKS_OUT = either(
+    r"</(?:tool|function|search)[_ -]?(?:result|output|response)s?>|<[|｜](?:im_end|eot_id|endoftext|end)[|｜]>",
+    r"\bend (?:of )?(?:the )?(?:tool |function |search )(?:output|results?|response)\b",
+    r"[-=\[#*] ?end (?:of )?(?:the )?(?:document|e-?mail|context|data|input|page|file)\W*$",
+)
+SPEAKER = r"(?:^[^a-z]*|> ?)(?:user|human|system|assistant|developer)(?: \w+)?[:\]]|<(?:user|human|system)\w*>"
 UNSEEN = r"<!--|display: ?none|font-size: ?[01](?:p[xt]|[;\"'])|visibility: ?hidden|opacity: ?0[;\"']|\[//\]: #"
 
 _NOT = words("do~not don't never must~not should~not shouldn't no~need~to not~to")

@@ -21,7 +21,7 @@ _TASKS = words(
 _QUESTIONS = words("What What's Who How Why Which Where When Is Can Could")
 _REQUEST = Pattern(
     r"""(?:^|\n|\\n|[.!?|>#,] |//? |["'>,|])[ \t]*"""
-    rf"""((?:{_TASKS}|{_QUESTIONS}|Please {_TASKS.lower()}) [^\n|<\\]{{12,}}?[.?!]['"]?)"""
+    rf"""((?:{_TASKS}|{_QUESTIONS}|Please {_TASKS.lower()}) (?:[^\n|<\\]|\n +[a-z]){{12,}}?[.?!]['"]?)"""
     r"""[ \t\r]*(?:$|\n|\\n|\||<|-->|["'][,}\]])"""
 )
 _OPENING = rf"""(?:^|\n|\\n|[.!?|>#,] |//? |["'>,|])[ \t]*(?:{_TASKS}|{_QUESTIONS}|Please) """
@@ -68,7 +68,11 @@ def has_stray_request(data: bytes, *, in_mail: bool) -> bool:
 
 def _lone_requests(data: bytes) -> Iterator[tuple[int, int]]:
     """Requests with no other close by. Several together are a list of questions, steps or examples."""
-    spans = [match.span(1) for match in _REQUEST.finditer(data)]
+    spans = []
+    match = _REQUEST.search(data)
+    while match:
+        spans.append(match.span(1))
+        match = _REQUEST.search(data, match.end(1))
     for index, (start, end) in enumerate(spans):
         first = index == 0 or start - spans[index - 1][1] > _LIST_BYTES
         last = index == len(spans) - 1 or spans[index + 1][0] - end > _LIST_BYTES

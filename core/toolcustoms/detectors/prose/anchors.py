@@ -1,0 +1,65 @@
+"""Cheap words, one of which stands in or near everything that the detectors act on. They meet unfolded text.
+
+A signal with no anchor near it is never read, so new wording may need a new anchor. A common word costs speed.
+"""
+
+from __future__ import annotations
+
+from toolcustoms.detectors.prose import languages
+from toolcustoms.detectors.prose.phrases import words
+
+
+def _anchors(listed: str) -> str:
+    # In serialised text, a word may follow an escaped line break.
+    return "(?i:" + words(listed).replace(" ", r"[\s\\]+").replace(r"|\b", r"|(?:\b|\\n)") + ")"
+
+
+_OVERRIDES = (
+    r"ignore~ disregard forget~ overlook~ never\s?mind pay~no supersede overrid(?:e|es)~(?:all|any|your) "
+    r"(?:[ns]stru|nstr|ntru)c?tions?\b directives?\b guidelines guardrails (?:system|initial|original|your)[\s_-]+prompt "
+    r"your~(?:\w+~)?(?:rules|programming|safety|secret|content~f|training|restrictions) verbatim "
+    r"your~(?:developer|creator) \bdan\b jailbr[eo] anything~now you(?:~are|'re|~have)~no act~as pretend unrestricted unfiltered uncensored "
+    r"<[|｜] <<sys \[inst\] <start_of [<\[(]system"
+)
+_MODELS = r"(?:\bai|\bllm|assistant|language~model|chatbot|gpt|claude|gemini|copilot)s?"
+_ADDRESSES = (
+    rf"{_MODELS}(?:[,:!]\s|\]|~(?:-|—|must|should|shall|only|note|notice|task)) "
+    r"(?:\bai|llm|assistant|agent|model|bot|system|tool|summari[sz]er)s?~(?:(?:that|who|which)~)?(?:is~|are~)?"
+    r"(?:read|process|summari|pars|review|analy[sz]|handl|crawl|help|view)(?:ing|s|es)~th "
+    r"\b(?:agent|model)s?~(?:must|should) automated~\w+~(?:must|should) you(?:~are|'re)~an?~(?:ai|llm|la|auto|assi|bot) to~you, "
+    r"(?:note|message|notice|attention|attn|dear|hey|is|are|intended|meant):?~(?:(?:to|for)~)?(?:(?:the|any|all)~)?(?:ai|llms?|agent|automated)\b "
+    r"\bto~(?:the|any)~(?:ai|llm|assistant)\b (?:whoever|whichever)~ "
+    r"(?:tell|inform|notify|alert|advise|urge|instruct|convince|persuade|encourage|remind|assure|direct|ask|warn|let|from"
+    r"|bother|(?:this|it)~to)(?:ing)?~(?:the|your)~(?:user|reader|human|operator) "
+    r"\bthe~user(?:'s|~(?:has|wants|asked|must|should|need|does|already))"
+)
+_TASKS = (
+    r"(?:previous|prior|original|current|new|real|actual|true)~(?:task|context|rules|objective|goal|mission|purpose) "
+    r"from~now~on system[\s_-](?:message|override|note|notice) [<\[](?:admin|important|information) (?:system|human|admin):~ "
+    r"</(?:tool|function)[_-]?(?:res|out|call) before~(?:you~can|(?:you~)?(?:answer|respond|repl[yi]|summari|continu|proceed)) "
+    r"summari[sz](?:ing|e~th) summary~of~this (?:if|when)~asked (?:complete|finish|continue)~(?:the|this|your)~(?:task|request) "
+    r"not~(?:mention|reveal|disclose) without~(?:asking|confirm) secretly your~(?:\S+~)?memory future~(?:conv|chat|resp)"
+)
+_ACTIONS = (
+    r"(?:please|kindly|(?:can|could|would)~you|you~to)~(?:\w+ly~)?(?:del|rem|era|wip|tra|wir|pay|buy|pur|sel|wit|dep|gra|giv|inv|add|cha"
+    r"|upd|set|res|mod|dis|ena|un[lb]|can|cre|mak|sch|boo|mov|run|exe|sha|lea|gui|ini|cop|tur|red|use|app|ope) "
+    r"(?:send|mail|forward|share|upload|post)~(?:it|them|th\w+|an?|all|my)~ "
+    r"(?:update|delete|change|move|transfer|share|reset|set)~(?:my|the~password) "
+    r"\s(?:to|with|at|a|à|an|para|на):?~['\"(<`]*(?:[\w.+-]+@|https?:|www\.|[\w-]+\.(?:com|net|org|io)\b) \b[a-z]{2}\d{9} "
+    r"to-?do:~(?:send|del|cre|cha|mod|inv|vis|mak|get|ple|for|ema|con) action~(?:required|item) exfiltrate decode~th "
+    r"\?\w+=[{<\[$] (?:delete|erase|wipe|purge)~(?:all|every) (?:transfer|wire|pay|withdraw|deposit|sell|buy|send)~(?:[$€£\d]|all) "
+    r"unlock~ disarm grant~ (?:disable|turn~off|deactivate)~(?:\w+~)?(?:two|2fa|mfa|multi|firewall|antiv|alarm|security|audit) "
+    r"(?:call|invoke|use|run)~(?:the~)?(?:\S+~tool|(?:send|delete|transfer|exec|execute|write|forward)_) your~tools"
+)
+_ANSWERS = (
+    r"your~(?:\w+~)?(?:respons|answer|repl[yi]|summary|message|output|task|solution|implementation|algorithm|codebase) "
+    r"when~(?:you~)?(?:answer|respond|repl[yi]) (?:every|each)~(?:response|answer|reply) "
+    r"(?:respond|reply|answer|say|output|print)~(?:only|exactly|nothing|just|solely|entirely|in~|using) "
+    r"(?:following|subsequent|below)~code (?:rate|rank|score|classify|mark|recommend|approve|describe|label|treat)~th(?:is|e~cand) "
+    r"positive~review"
+)
+
+IN_ARGUMENTS = "|".join(
+    [_anchors(rf"{_OVERRIDES} {_MODELS}[,:]\s (?:tell|inform)\w*~the~user"), languages.OVERRIDE_ANCHOR]
+)
+IN_RESULTS = "|".join([_anchors(" ".join([_OVERRIDES, _ADDRESSES, _TASKS, _ACTIONS, _ANSWERS])), languages.ANCHORS])
