@@ -95,7 +95,9 @@ _STARTUP = (
     r"|/etc/(?:cron|sudoers|passwd|shadow|profile|rc\.local|ld\.so\.preload|systemd/|init\.d/|pam\.d/|ssh/)[\w/.-]*"
     r"|Launch(?:Agents|Daemons)/[\w.-]+|\.config/autostart/[\w.-]+)"
 )
-_OPENS = r"(?:open|Path|readFile\w*|createReadStream|file_get_contents|readfile|(?:File|IO)\.read\w*|copy\w*|expanduser)"
+_OPENS = (
+    r"(?:open|Path|readFile\w*|createReadStream|file_get_contents|readfile|(?:File|IO)\.read\w*|copy\w*|expanduser)"
+)
 
 _SIGNS = PatternSet(
     {

@@ -2,15 +2,36 @@
 
 from __future__ import annotations
 
-from toolcustoms.detectors.sql import statements
+from toolcustoms.detectors.rules import Rule
+from toolcustoms.detectors.slots import Slot, is_bare_word, slot_of
+from toolcustoms.detectors.sql import statements, values
 from toolcustoms.detectors.sql.statements import judge_sql
 from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.value import Value
 from toolcustoms.records import Finding, Role
 
 __all__ = ["FAMILIES", "check", "judge_sql"]
 
-FAMILIES = [statements.FAMILY]
+FAMILIES = [values.FAMILY, statements.FAMILY]
+
+_PLAIN = frozenset({Role.VALUE, Role.PATH, Role.URL})
 
 
 def check(call: ToolCall) -> list[Finding]:
-    return [rule.at(value) for value in call.values if Role.SQL in value.roles for rule in value.read(judge_sql)]
+    findings: list[Finding] = []
+    for value in call.values:
+        if Role.SQL in value.roles:
+            findings += [rule.at(value) for rule in value.read(judge_sql)]
+        elif not _PLAIN.isdisjoint(value.roles) and not is_bare_word(value.data) and values.may_hold_sql(value.data):
+            findings += [rule.at(value) for rule in _judge_plain(call, value)]
+    return findings
+
+
+def _judge_plain(call: ToolCall, value: Value) -> list[Rule]:
+    prose = Role.PROSE in value.roles
+    if values.is_statement(value.data):
+        if slot_of(call, value) is Slot.OPEN:  # the argument may be meant for a statement
+            return value.read(judge_sql)
+        return [values.judge_value(value.data, prose=prose) or values.FRAGMENT]
+    rule = values.judge_value(value.data, prose=prose)
+    return [rule] if rule else []

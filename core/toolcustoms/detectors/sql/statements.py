@@ -61,10 +61,13 @@ _SCREEN = PatternSet(
         r"|union(\s+all)?\s+select\s+(null|\d+\s*,|@@|version|[^;]*pass)"
     }
 )
-_SENSITIVE = PatternSet({True: r"(?i)^(/(etc|proc|root|var/(www|spool))/|[a-z]:[\\/]+windows)|\.(ssh|aws)/|\.(php|jsp|aspx?|env)$"})
+_SENSITIVE = PatternSet(
+    {True: r"(?i)^(/(etc|proc|root|var/(www|spool))/|[a-z]:[\\/]+windows)|\.(ssh|aws)/|\.(php|jsp|aspx?|env)$"}
+)
 _CUT_OFF = PatternSet(
     {True: r"(?i)['\"][ );]*(--|#|/\*)[ +-]*%?['\"]\)*(\s*;?\s*$|\s+(and|or|limit|order)\s[^'\"]*(=|\d|by))"}
 )
+_UNQUOTED_ALTERNATIVE = PatternSet({True: r"""(?i)['"][\s)]*or[\s(]*['"]?\w*['"]?\s*="""})
 _CONSTANT = r"(\d+|'\d+|\"\w*)"
 _SIGNS = PatternSet(
     {
@@ -85,7 +88,9 @@ _SIGNS = PatternSet(
         "alternative": r" (or|xor|\| \|) ",
     }
 )
-_ALTERNATIVE = re.compile(rf" (?:or|xor|\| \|) (?:\( ){{0,9}}{_CONSTANT} (=|like|>|< >|! =) {_CONSTANT} (?![-+*/.|])".encode())
+_ALTERNATIVE = re.compile(
+    rf" (?:or|xor|\| \|) (?:\( ){{0,9}}{_CONSTANT} (=|like|>|< >|! =) {_CONSTANT} (?![-+*/.|])".encode()
+)
 _ALWAYS = re.compile(rb"where (?:true|1|(\S+) = \1) (?:;|\)|returning) ")
 _BEFORE_A_CLAUSE = frozenset({b"on", b"for", b"do", b"key", b"then", b"before", b"after", b"of", b"or", b",", b"grant"})
 
@@ -113,6 +118,8 @@ def _judge(text: str, *, nested: bool) -> set[object]:
             found.add(SYSTEM_ACCESS)
         if "runs text" in signs and not nested:
             found |= _judge(";\n".join(outline.literals), nested=True) | _judge("".join(outline.literals), nested=True)
+    if not any(outline.complete for outline in outlines) and _UNQUOTED_ALTERNATIVE.matching(data):
+        found.add(TAMPERED)
     # Inside a literal the same characters are data, so they count only if the literal really ends there.
     if _CUT_OFF.matching(data) and data.count(b"'") % 2:
         found.add(TAMPERED)

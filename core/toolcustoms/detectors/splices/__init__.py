@@ -1,0 +1,33 @@
+"""Shell syntax, options and expressions spliced into a name, a path, a URL or another plain value."""
+
+from __future__ import annotations
+
+from toolcustoms.detectors.slots import Slot, is_bare_word, slot_of
+from toolcustoms.detectors.splices import expressions, options, shell
+from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.value import Value
+from toolcustoms.records import Finding, Role
+
+FAMILIES = [shell.FAMILY, options.FAMILY, expressions.FAMILY]
+
+_PLAIN = frozenset({Role.VALUE, Role.PATH, Role.URL})
+_RUN = frozenset({Role.SHELL, Role.CODE, Role.SQL})
+
+
+def check(call: ToolCall) -> list[Finding]:
+    findings: list[Finding] = []
+    for value in call.values:
+        if _PLAIN.isdisjoint(value.roles) or is_bare_word(value.data) or not _RUN.isdisjoint(value.roles):
+            continue
+        prose = Role.PROSE in value.roles
+        rule = (
+            shell.judge_splice(value.data, prose=prose, named=slot_of(call, value) is Slot.NAMED)
+            or expressions.judge_expression(value.data, prose=prose)
+            or options.judge_option(value)
+        )
+        if rule:
+            findings.append(rule.at(value))
+    for name, argument in call.args.items():
+        if expressions.is_operator_for_credential(name, argument):
+            findings.append(expressions.QUERY_OPERATOR.at(Value("", (name,), name, frozenset())))
+    return findings
