@@ -109,7 +109,7 @@ async def test_json_nested_too_deeply_to_parse_does_not_run(customs, note, ran):
     # In a run, the SDK itself fails on this text before any tool sees it.
     [tool] = guard_tools(customs, [note])
     ctx = ToolContext(None, tool_name="note", tool_call_id="1", tool_arguments="[" * 100_000)
-    with pytest.raises(CallBlocked, match="engine.limit"):
+    with pytest.raises(CallBlocked, match=r"engine\.limit"):
         await tool.on_invoke_tool(ctx, ctx.tool_arguments)
     assert ran == []
 
