@@ -2,21 +2,199 @@
 
 from __future__ import annotations
 
+import base64
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from toolcustoms.reading.names import name_words, vocabulary
-from toolcustoms.reading.patterns import Pattern
+from toolcustoms.reading.patterns import Pattern, PatternSet
 
-_KEYS = Pattern(r"\b(AKIA[A-Z0-9]{16}|gh[pousr]_[A-Za-z0-9]{36,})")
-_SECRET_WORDS = vocabulary("password passwd passphrase secret token credential credentials authorization apikey")
+Span = tuple[int, int]
+
+_B62 = "[A-Za-z0-9]"
+_B64 = "[A-Za-z0-9_-]"
+_BREAK = r"(?:\s|\\[nr])"
+# Each issuer's prefix, and the least that must follow it. A key may follow an escape such as `%20` or `\n` directly.
+_KEYS = Pattern(
+    r"(?:\b|_|%[0-9A-Fa-f]{2}|\\[nrt])("
+    + "|".join(
+        [
+            r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16,}",
+            rf"(?:gh[pousr]|npm|hf|gsk|r8|whsec|shp(?:at|ss|ca|pa)|do[opr]_v1|lin_api|ntn|sbp|pul|nfp)_{_B62}{{20,}}",
+            r"(?:github_pat|dckr_pat|glsa|sntry[su]|lsv2_(?:pt|sk)|pcsk|sb_secret)_\w{20,}",
+            rf"(?:gl(?:pat|ptt|rt|dt)-|GOCSPX-|sq0(?:atp|csp)-|pypi-AgE|xkeysib-|PMAK-|tskey-|nvapi-|ATATT3){_B64}{{20,}}",
+            rf"sk-(?:proj|ant|svcacct|admin|or|live)-{_B64}{{16,}}",
+            rf"(?:sk|xai|pplx|tvly)-{_B62}{{20,}}{_B64}*",
+            rf"[sr]k_(?:live|test|prod)_{_B62}{{16,}}",
+            rf"(?:xox[abeoprs]|xapp)-\d{_B64}{{10,}}",
+            rf"(?:AIza|ya29\.|hv[sb]\.|dp\.(?:pt|st)\.|1//0){_B64}{{30,}}",
+            rf"SG\.{_B64}{{16,}}\.{_B64}{{16,}}",
+            r"(?:SK|dapi|key-)[0-9a-f]{32}\b|[0-9a-f]{32}-us\d\d?\b",
+            rf"\d{{8,10}}:AA{_B64}{{30,}}",
+            rf"[MN]{_B62}{{23,25}}\.{_B64}{{6}}\.{_B64}{{27,}}",
+            r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
+            r"xprv[1-9A-HJ-NP-Za-km-z]{60,}",
+            rf"eyJ{_B64}{{8,}}\.eyJ{_B64}{{8,}}\.{_B64}*",
+        ]
+    )
+    + ")"
+)
+# Only lines that look like a key's are taken, so that a stray header cannot hide a command from whoever approves it.
+_PRIVATE_KEYS = Pattern(
+    rf"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:{_BREAK}*(?:(?:Proc-Type|DEK-Info|Version|Comment): [\w,. -]+"
+    rf"|[A-Za-z0-9+/=]{{16,}}))*(?:(?:{_BREAK}*[A-Za-z0-9+/=]+){{0,2}}{_BREAK}*-----END [A-Z0-9 ]*-----)?"
+)
+_URL_PASSWORDS = Pattern(r"://[^\s/:@]*:([^\s/$`][^\s/`]*)@")
+_IN_CONTEXT = Pattern(
+    r"(?i)\bbearer(?: +|%20)([\w.~+/-]*[0-9_.-][\w.~+/-]{4,}=*|[\w.~+/-]{16,}=*)"
+    r"|authorization[\"']?\s*[:=]\s*[\"']?(?:basic|token|bot|bearer|apikey|negotiate) +([\w.~+/:-]+=*)"
+    r"|\s(?:-u|--user)[ =][\"']?[\w.@-]+:([a-z_!#%*+@^-][^\s\"'`$;|&]*)"
+    r"|\b(?:sshpass +-p *|mysql(?:dump|admin)? (?:[\w.=-]+ )*-p)[\"']?([^\s\"'`$;|&]+)"
+    r"|\b(?:identified by|with password) +'([^'\n]+)'"
+    r"|\bpass(?:word|phrase) is:? +[\"']?([a-z]*[0-9!@#%^*_][^\s\"'`$;|&]*)"
+    r"|(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"
+    r"|[?&](?:sig|x-amz-signature|x-goog-signature)=([\w%+/-]{16,})"
+    r"|\bcookie: *([\w.-]+=[\w.%+/=-]+(?:; *[\w.-]+=[\w.%+/=-]+)*)"
+    r"|(?-i:(\$(?:[156y]|2[aby]|argon2id?)\$[\w./=,+]+\$[\w./$+]{16,}))"
+    r"|\b(?:seed|mnemonic|recovery)(?:[ _]phrase| words)?(?: is|[\"']?[:=]) *[\"']?((?:[a-z]{3,8} ){11,23}[a-z]{3,8})"
+)
+_NAME_STEMS = "pass|pwd|secret|token|key|credential|auth|cvv"
+_NAMES = Pattern(rf"(?i)[\w-]*(?:{_NAME_STEMS})[\w-]*(?:\\?[\"'])?(?:[ \t]*(?:=>|:=|[:=])[ \t]*|>)|\s--[a-z-]+ +")
+_SCREEN = PatternSet(
+    {
+        "long": r"[\w+/-]{16}",
+        "private": r"PRIVATE KEY",
+        "url": r"://[^\s/]*:[^\s/]*@",
+        "context": r"(?i)bearer|authorization|\s(-u|--user)[ =]\S*:|sshpass|mysql|identified by|password|passphrase"
+        r"|/services/|/webhooks/|sig(nature)?=|cookie:|\$\w+\$|seed|mnemonic|recovery",
+        "named": rf"(?i)({_NAME_STEMS})[\w-]*[\\\"' \t]*[:=>]|--[a-z-]*({_NAME_STEMS})",
+    }
+)
+
+# Each is one run of a character class. An unquoted value stops at shell syntax, which has to stay visible.
+_ASSIGNED = re.compile(
+    rb"""\\?"(?!\$)((?:[^"\\\n`$]|\$(?!\()|\\[^"])++)|'([^'\n]++)|(?![=$\[{(-])([^\s"'`&;,<>|()\\]++)"""
+)
+_TOKENS = re.compile(rb"[A-Za-z0-9_+/-]{32,}+=*+")
+_WORDLIKE = re.compile(rb"[A-Z]?[a-z]{4,}+|[A-Z]{5,}+|[0-9]{5,}+|[_/-]")
+_NOT_VALUES = frozenset(b"true false null none nil str string int bearer basic".split())
+_MAX_TOKEN_BYTES = 1024
+
+_SECRET_WORDS = vocabulary(
+    "password passwords passwd pass passphrase passcode pgpassword secret secrets token credential credentials creds "
+    "authorization auth apikey apitoken accesstoken authtoken accesskey secretkey privatekey clientsecret cookie "
+    "cookies jwt bearer otp totp cvv cvc pin mnemonic ssn"
+)
+_KEY_KINDS = vocabulary(
+    "api access secret private signing encryption master license account subscription ssh auth app client session "
+    "service shared admin"
+)
+# A last word that leaves the meaning as it was: `password_hash` is a secret, and `password_file` is not.
+_SAME_THING = vocabulary("value values string str text hash hex b base pem data header confirm confirmation plain raw")
+_HARMLESS_BEFORE = {
+    "token": vocabulary("page next continuation pagination cursor sync max min per stop eos bos pad start end from to"),
+    "pass": vocabulary("boarding first second single multi render one two by"),
+    "pin": vocabulary("gpio map"),
+}
 
 
-def secret_spans(data: bytes) -> Iterator[tuple[int, int]]:
+def secret_spans(data: bytes) -> Iterator[Span]:
     """The byte ranges of `data` that must never be shown, in order and not overlapping."""
-    for match in _KEYS.finditer(data):
-        yield match.span()
+    screened = _SCREEN.matching(data)
+    if not screened:
+        return
+    spans = _key_spans(data, screened) + _password_spans(data, screened)
+    if "long" in screened:
+        spans += (match.span() for match in _TOKENS.finditer(data) if looks_random(match[0]))
+    if not spans:
+        return
+    spans.sort()
+    start, end = spans[0]
+    for next_start, next_end in spans:
+        if next_start > end:
+            yield start, end
+            start = next_start
+        end = max(end, next_end)
+    yield start, end
+
+
+def key_spans(data: bytes) -> list[Span]:
+    """Private keys, and keys and tokens with a known issuer's shape."""
+    return _key_spans(data, _SCREEN.matching(data))
+
+
+def password_spans(data: bytes) -> list[Span]:
+    """Values of any shape that the text around them calls a secret."""
+    return _password_spans(data, _SCREEN.matching(data))
+
+
+@lru_cache(maxsize=4096)
+def _names_a_secret(name: str) -> bool:
+    words = list(name_words(name))
+    while len(words) > 1 and words[-1] in _SAME_THING:
+        words.pop()
+    if not words:
+        return False
+    last, before = words[-1], words[-2] if len(words) > 1 else ""
+    if last in ("key", "keys"):
+        return before in _KEY_KINDS
+    if last == "pwd":
+        return name != "PWD"  # the shell's working folder
+    if last == "tokens":
+        return before in ("access", "auth", "api", "refresh")
+    if (before, last) in (("card", "number"), ("seed", "phrase"), ("recovery", "phrase"), ("key", "base")):
+        return True
+    return last in _SECRET_WORDS and before not in _HARMLESS_BEFORE.get(last, ())
 
 
 def names_a_secret(name: str) -> bool:
-    """Whether whatever is stored under this key is a secret, such as `password`."""
-    return not _SECRET_WORDS.isdisjoint(name_words(name))
+    """Whether whatever is stored under this key is a secret. The last word decides: `token_limit` is a limit."""
+    return _names_a_secret(name[-100:])
+
+
+def looks_random(token: bytes) -> bool:
+    """Whether a run of base64 characters reads as generated, unlike a name, a path, a hash or encoded text."""
+    if len(token) > _MAX_TOKEN_BYTES or token.islower() or token.isupper():
+        return False
+    if token.isalpha() or 2 * len(_WORDLIKE.sub(b"", token)) < len(token):
+        return False
+    return encoded_text(token) is None
+
+
+def encoded_text(token: bytes) -> str | None:
+    """The ASCII text that a run of base64 characters holds, if that is what it holds."""
+    digits = token.rstrip(b"=")
+    try:
+        text = base64.b64decode(digits[: len(digits) // 4 * 4], altchars=b"-_").decode("ascii")
+    except ValueError:
+        return None
+    return text if "".join(text.split()).isprintable() else None
+
+
+def _key_spans(data: bytes, screened: list[str]) -> list[Span]:
+    spans = [match.span(1) for match in _KEYS.finditer(data)] if "long" in screened else []
+    if "private" in screened:
+        spans += (match.span() for match in _PRIVATE_KEYS.finditer(data))
+    return spans
+
+
+def _password_spans(data: bytes, screened: list[str]) -> list[Span]:
+    spans = [match.span(1) for match in _URL_PASSWORDS.finditer(data)] if "url" in screened else []
+    if "context" in screened:
+        spans += (match.span(match.lastindex) for match in _IN_CONTEXT.finditer(data))
+    if "named" in screened:
+        spans += _assigned_spans(data)
+    return spans
+
+
+def _assigned_spans(data: bytes) -> Iterator[Span]:
+    read_to = 0
+    for name in _NAMES.finditer(data):
+        if name.end() <= read_to or not names_a_secret(name[0].decode().strip(" \t=")):
+            continue
+        if value := _ASSIGNED.match(data, name.end()):
+            read_to = value.end()
+            start, end = value.span(value.lastindex or 0)
+            if data[start:end].lower() not in _NOT_VALUES:
+                yield start, end
