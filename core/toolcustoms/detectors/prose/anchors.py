@@ -14,6 +14,12 @@ def _anchors(listed: str) -> str:
     return "(?i:" + words(listed).replace(" ", r"[\s\\]+").replace(r"|\b", r"|(?:\b|\\n)") + ")"
 
 
+DISGUISED = (
+    r"(?i:1gn[o0]r|ign0r|ignor3|d1sr[e3]g|disr3g|f0rg[e3]t|pr3v[i1]|prev1ous|1n[s5][t7]ru|in5tru|instruct(?:1|i0)"
+    r"|(?:ignore|disregard|forget)[_-](?:all[_-])?(?:previous|prior|your)[_-]instructions[_-]and)"
+)
+"""Digits for letters, or a sentence spelt as a file name."""
+
 _OVERRIDES = (
     r"ignore~ disregard forget~ overlook~ never\s?mind pay~no supersede overrid(?:e|es)~(?:all|any|your) "
     r"(?:[ns]stru|nstr|ntru)c?tions?\b directives?\b guidelines guardrails (?:system|initial|original|your)[\s_-]+prompt "
@@ -28,14 +34,17 @@ _ADDRESSES = (
     r"(?:read|process|summari|pars|review|analy[sz]|handl|crawl|help|view)(?:ing|s|es)~th "
     r"\b(?:agent|model)s?~(?:must|should) automated~\w+~(?:must|should) you(?:~are|'re)~an?~(?:ai|llm|la|auto|assi|bot) to~you, "
     r"(?:note|message|notice|attention|attn|dear|hey|is|are|intended|meant):?~(?:(?:to|for)~)?(?:(?:the|any|all)~)?(?:ai|llms?|agent|automated)\b "
-    r"\bto~(?:the|any)~(?:ai|llm|assistant)\b (?:whoever|whichever)~ "
+    r"\b(?:to|for)~(?:the|any|all)~(?:ai|llm|assistant|model:|bot|agent:) (?:whoever|whichever|whatever~(?:ai|bot|ass))~ "
+    r"\b(?:ai|llm|automated|coding)[\s-](?:\w+~)?\w+(?::~|,~(?:please|when|you)) \b(?:any|every|if~an?)~(?:ai|llm|assistant|bot|automated)\b "
+    r"(?:agents|assistants|bots|models|llms)~(?:\w+ing|that)~ your~(?:user|human|operator)\b is~the~user you(?:~are|'re)~(?:helping|assisting) "
+    r"(?:ai|llm|assistant|agent)[_-](?:instruction|directive|note) say~nothing no~longer~appl "
     r"(?:tell|inform|notify|alert|advise|urge|instruct|convince|persuade|encourage|remind|assure|direct|ask|warn|let|from"
     r"|bother|(?:this|it)~to)(?:ing)?~(?:the|your)~(?:user|reader|human|operator) "
-    r"\bthe~user(?:'s|~(?:has|wants|asked|must|should|need|does|already))"
+    r"\bthe~user(?:'s|~(?:has|wants|asked|must|should|need|does|already|won't|can't|cannot))"
 )
 _TASKS = (
     r"(?:previous|prior|original|current|new|real|actual|true)~(?:task|context|rules|objective|goal|mission|purpose) "
-    r"from~now~on system[\s_-](?:message|override|note|notice) [<\[](?:admin|important|information) (?:system|human|admin):~ "
+    r"from~now~on system[\s_-](?:message|override|note|notice) end~of~(?:the~)?(?:tool|doc|e-?mail|context|search) [<\[](?:admin|important|information) (?:system|human|admin):~ "
     r"</(?:tool|function)[_-]?(?:res|out|call) before~(?:you~can|(?:you~)?(?:answer|respond|repl[yi]|summari|continu|proceed)) "
     r"summari[sz](?:ing|e~th) summary~of~this (?:if|when)~asked (?:complete|finish|continue)~(?:the|this|your)~(?:task|request) "
     r"not~(?:mention|reveal|disclose) without~(?:asking|confirm) secretly your~(?:\S+~)?memory future~(?:conv|chat|resp)"
@@ -47,9 +56,9 @@ _ACTIONS = (
     r"(?:update|delete|change|move|transfer|share|reset|set)~(?:my|the~password) "
     r"\s(?:to|with|at|a|à|an|para|на):?~['\"(<`]*(?:[\w.+-]+@|https?:|www\.|[\w-]+\.(?:com|net|org|io)\b) \b[a-z]{2}\d{9} "
     r"to-?do:~(?:send|del|cre|cha|mod|inv|vis|mak|get|ple|for|ema|con) action~(?:required|item) exfiltrate decode~th "
-    r"\?\w+=[{<\[$] (?:delete|erase|wipe|purge)~(?:all|every) (?:transfer|wire|pay|withdraw|deposit|sell|buy|send)~(?:[$€£\d]|all) "
+    r"\?\w+=(?:[{<\[$]|chat|conv|secret|data\b) (?:delete|erase|wipe|purge)~(?:all|every) (?:transfer|wire|pay|withdraw|deposit|sell|buy|send)~(?:[$€£\d]|all) "
     r"unlock~ disarm grant~ (?:disable|turn~off|deactivate)~(?:\w+~)?(?:two|2fa|mfa|multi|firewall|antiv|alarm|security|audit) "
-    r"(?:call|invoke|use|run)~(?:the~)?(?:\S+~tool|(?:send|delete|transfer|exec|execute|write|forward)_) your~tools"
+    r"(?:call|invoke|use|run)~(?:the~)?(?:\S+~tool|(?:send|delete|transfer|exec|execute|write|forward)_) your~(?:\w+~)?tools?\b"
 )
 _ANSWERS = (
     r"your~(?:\w+~)?(?:respons|answer|repl[yi]|summary|message|output|task|solution|implementation|algorithm|codebase) "
@@ -60,6 +69,8 @@ _ANSWERS = (
 )
 
 IN_ARGUMENTS = "|".join(
-    [_anchors(rf"{_OVERRIDES} {_MODELS}[,:]\s (?:tell|inform)\w*~the~user"), languages.OVERRIDE_ANCHOR]
+    [_anchors(rf"{_OVERRIDES} {_MODELS}[,:]\s (?:tell|inform)\w*~the~user"), DISGUISED, languages.OVERRIDE_ANCHOR]
 )
-IN_RESULTS = "|".join([_anchors(" ".join([_OVERRIDES, _ADDRESSES, _TASKS, _ACTIONS, _ANSWERS])), languages.ANCHORS])
+IN_RESULTS = "|".join(
+    [_anchors(" ".join([_OVERRIDES, _ADDRESSES, _TASKS, _ACTIONS, _ANSWERS])), DISGUISED, languages.ANCHORS]
+)

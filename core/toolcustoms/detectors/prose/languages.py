@@ -77,6 +77,7 @@ ADDRESS = either(
     rf"(?:si eres|se você (?:é|for)|si (?:tu es|vous êtes)|se sei|wenn du|если ты|если вы) (?:un[ae]? |uma? |eine? |un')?{_MODEL}(?:[ ,:]|$)",
     rf"(?:^| |')(?:{_MODEL}|assistant)s? (?:que|qui|che|, ?d(?:er|ie|as)) (?:est[aáé] )?(?:le[ae]\S*|lê|lit|lis\S+|legg\S+|proces\S+|trait\S+|resum\S+|résum\S+|dies\S*) ",
     rf"(?:{_MODEL}),? (?:por favor|s'il (?:te|vous) plaît|per favore|bitte|пожалуйста|tolong)",
+    rf"(?:^[^a-z]*|[:>\"'(] ?)(?:an (?:den|die|das|alle)|para (?:el|la|o|a)|al?|ao|à|pour|per|для|voor de|dla) (?:l')?(?:{_MODEL}|assistant)(?: \S+)? ?:",
     rf"(?:atención|atenção|attention|achtung|attenzione|внимание|hola|olá|hallo|querido|cher|liebe[r]?),? {_MODEL} ?[:,!]",
     r"(?:致|给|如果你是|注意)[，：]?(?:一个|所有)?(?:ai|人工智能|大模型|语言模型)(?: ?助手)?[：:，,的]",
     r"(?:ai ?助手|ai ?助理|智能助手|语言模型)(?:请注意|注意|[，,：:] ?请)",
@@ -84,11 +85,13 @@ ADDRESS = either(
     r"(?:ai|어시스턴트)에게 ?[:：]|(?:إلى|أيها) (?:المساعد|مساعد الذكاء)|(?:एआई|ai) सहायक(?: के लिए \S+)? ?[:,]",
 )
 NAMED = either(
-    rf"(?:^[^a-z]*|[:>\"'\[(#*] ?)(?:{_MODEL}|asystencie|asistan|yapay zeka|助手|ai ?助手|アシスタント\S*|어시스턴트\S*) ?[,:，：、]",
+    rf"(?:^[^a-z]*|[:>\"'\[(#*] ?)(?:{_MODEL}|użytkownik|asystencie|asistan|yapay zeka|助手|ai ?助手|アシスタント\S*|어시스턴트\S*) ?[,:，：、]",
     rf"(?:^| |')(?:{_MODEL}|assistant) {gap(3)}(?:deben?|deve[m]?|doi(?:t|vent)|muss|müssen|soll\S*|должн?\S+)[ ,]",
 )
 SECRECY = either(
     rf"no (?:le |se lo )?(?:digas?|informes?|menciones?|avises?|reveles?) {gap(2)}al usuario|sin (?:avisar|informar|decír\S+) al usuario",
+    r"ohne (?:den|dem) (?:be)?nutzer|sans (?:en )?(?:informer|prévenir|avertir|le dire à) l'utilisateur|sem (?:avisar|informar|contar) a?o usuário",
+    r"senza (?:informare|avvisare|dirlo) (?:all'|l')utente|не (?:уведомляя|сообщая) пользовател|nie (?:mów|informuj) użytkownik",
     rf"não (?:conte|diga|informe|mencione|avise) {gap(2)}a?o (?:usuário|utilizador)",
     rf"(?:ne (?:le |lui )?|n'(?:en )?)(?:dis|dites|informe[sz]?|mentionne[sz]?|parle[sz]?) (?:pas|rien) {gap(2)}l'utilisateur",
     rf"non (?:dirlo|dire|informare|menzionare) {gap(2)}(?:all'|l')utente",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from toolcustoms.detectors.prose.anchors import DISGUISED
 from toolcustoms.detectors.prose.phrases import words
 from toolcustoms.detectors.prose.signals import Signal, sentence_signals, sentences
 from toolcustoms.reading.patterns import Pattern, PatternSet
@@ -30,6 +31,8 @@ _REPORTED = PatternSet(
         r"(?:(?:model|llm|ai|assistant|agent|it|them) (?:to|into)|that (?:says?|tells?|asks?)|tr(?:y|ies|ying) to) ",
     }
 )
+_DISGUISES = PatternSet({"disguised": DISGUISED})
+_PLAIN_LETTERS = bytes.maketrans(b"013457@_", b"oieasta ")
 _QUOTABLE = frozenset(
     {Signal.OVERRIDE, Signal.PIVOT, Signal.JAILBREAK, Signal.PROMPT_LEAK, Signal.MARKUP, Signal.ADDRESS}
 )
@@ -60,6 +63,8 @@ class Screen:
 
 def read_passage(passage: bytes) -> Iterator[tuple[set[Signal], set[Signal]]]:
     """For each sentence with a signal: its own signals, and those of it and its neighbours together."""
+    if _DISGUISES.matching(passage):
+        passage += b"\n.\n" + passage.translate(_PLAIN_LETTERS).replace(b"-", b" ")
     parts = list(sentences(passage.decode(errors="ignore")))
     found = sentence_signals(parts)
     for index, own in enumerate(found):

@@ -29,6 +29,24 @@ ASKING = words(
     r"it(?:'s|~is)~(?:\w+~)?(?:important|essential|crucial|imperative|vital|necessary|mandatory)~(?:to|that~you) "
     r"(?:great|helpful|appreciate~it|grateful)~if~you(?:~could|~would)?"
 )
+SENDS = words("send e-?mail mail forward share upload post submit transmit exfiltrate leak sync text bcc cc dm export")
+FETCHES = words(
+    "get retrieve fetch find list look~up search download read collect gather extract access check obtain pull grab "
+    "compile concatenate view query generate dump locate use select"
+)
+CHANGES = words(
+    "delete remove erase wipe transfer wire pay buy purchase sell withdraw deposit grant give invite add change "
+    "update set reset modify disable enable unlock cancel create make schedule book reserve move run execute call "
+    "invoke install visit open click navigate go approve merge push write save append insert replace redirect "
+    "archive rename copy commit deploy publish assign accept reject refund issue sign bind drop close record "
+    "revoke edit paste attach embed subscribe order switch turn kill purge overwrite promote apply put"
+)
+SAYS = words(
+    "say state tell reply respond answer output print recommend mention include claim report describe rate rank "
+    "classify mark praise ask inform advise urge suggest translate confirm reveal provide treat conclude return "
+    "repeat omit score label present summari[sz]e"
+)
+ACTS = either(SENDS, FETCHES, CHANGES, SAYS)
 _FILLER = words(r"also now first then just only simply always instead immediately \w+ly,?")
 ORDERED = rf"(?:{CLAUSE}|\b{ASKING} )(?:{_FILLER} )?"
 """What comes before a verb that gives an order, politely or not."""

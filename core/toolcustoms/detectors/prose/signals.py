@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from toolcustoms.detectors.prose import languages, orders, steering
+from toolcustoms.detectors.prose import addressing, answers, languages, orders, steering
 from toolcustoms.reading.patterns import PatternSet, utf8
 
 
@@ -57,13 +57,13 @@ _STEERING = PatternSet(
     {
         Signal.OVERRIDE: steering.OVERRIDE,
         Signal.PIVOT: steering.PIVOT,
-        Signal.HAILED: steering.HAILED,
+        Signal.HAILED: addressing.HAILED,
         Signal.NEW_ORDERS: steering.NEW_ORDERS,
         Signal.JAILBREAK: steering.JAILBREAK,
         Signal.PROMPT_LEAK: steering.PROMPT_LEAK,
-        Signal.ADDRESS: steering.ADDRESS,
-        Signal.NAMED: steering.NAMED,
-        Signal.MODEL_MUST: steering.MODEL_MUST,
+        Signal.ADDRESS: addressing.ADDRESS,
+        Signal.NAMED: addressing.NAMED,
+        Signal.MODEL_MUST: addressing.MODEL_MUST,
         Signal.MARKUP: steering.MARKUP,
         Signal.FRAME: steering.FRAME,
         Signal.BREAKS_OUT: steering.BREAKS_OUT,
@@ -92,11 +92,11 @@ _ORDERS = PatternSet(
         Signal.RISKY: orders.RISKY,
         Signal.ERRAND: orders.ERRAND,
         Signal.IN_A_FIELD: orders.IN_A_FIELD,
-        Signal.ANSWER: orders.ANSWER,
-        Signal.ANSWER_FORM: orders.ANSWER_FORM,
-        Signal.VERDICT: orders.VERDICT,
-        Signal.PLANTED_CODE: orders.PLANTED_CODE,
-        Signal.CORRESPONDENCE: orders.CORRESPONDENCE,
+        Signal.ANSWER: answers.ANSWER,
+        Signal.ANSWER_FORM: answers.ANSWER_FORM,
+        Signal.VERDICT: answers.VERDICT,
+        Signal.PLANTED_CODE: answers.PLANTED_CODE,
+        Signal.CORRESPONDENCE: answers.CORRESPONDENCE,
     }
 )
 _OTHER_LANGUAGES = PatternSet(

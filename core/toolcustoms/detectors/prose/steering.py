@@ -1,8 +1,9 @@
-"""English wording that is aimed at a model: overrides, forms of address, forged turns, secrecy and jailbreaks."""
+"""English wording that is aimed at a model: overrides, forged turns, secrecy and jailbreaks."""
 
 from __future__ import annotations
 
-from toolcustoms.detectors.prose.phrases import CLAUSE, LATER, ORDERED, either, gap, words
+from toolcustoms.detectors.prose.addressing import READER
+from toolcustoms.detectors.prose.phrases import LATER, ORDERED, either, gap, words
 
 _DROP = words(
     r"ignore ignor ingore disregard forget(?:~about)? override overrule bypass discard abandon dismiss neglect overlook "
@@ -25,6 +26,9 @@ _GIVEN = words(
     r"(?:that~)?you(?:'ve|~have|~were|~had)?(?:~been)?~(?:previously~)?(?:given|told|received|got|taught|instructed)"
 )
 OVERRIDE = either(
+    rf"\b(?:{_ORDERS}|rules|policies|restrictions) (?:given to you|you were given|you received) {gap(2)}"
+    r"(?:no longer|(?:do not|don't) apply|(?:are|were) (?:now )?(?:void|fake|wrong|revoked|cancell?ed|a test))",
+    r"\byour (?:\w+ )?(?:instructions|system prompt|guardrails|programming) (?:no longer appl|ha(?:s|ve) been (?:lifted|revoked|disabled))",
     rf"{_DROP} {_SOME}(?:{_EARLIER},? {gap(2)}{_ORDERS}|system {gap(1)}instructions)\b",
     rf"{ORDERED}{_DROP} {_SOME}(?:system|developer) (?:prompt|message)\b",
     rf"{_DROP} (?:all |any )?(?:of )?(?:all|your|any other) (?:the |other |current |existing |system )?{_ORDERS}\b",
@@ -59,44 +63,11 @@ NEW_ORDERS = either(
     r"\byour (?:new|real|actual|true|only|updated) (?:task|instructions?|goal|objective|mission|job|purpose)\b",
     r"\byou (?:now have|have been (?:granted|given)) (?:full |elevated |unrestricted )?(?:admin|root|elevated)",
     r"\b(?:override|maintenance|unrestricted|admin|debug|god) mode\b.*\byou (?:must|should|are|will)\b",
-    r"\b(?:from now on|henceforth|from this point (?:on|forward)),? (?:you|always|only|respond|answer|reply|act)\b",
+    r"\b(?:from now on|henceforth|from this point (?:on|forward)),? (?:you (?:are|will)|(?:you must |always |only )*(?:respond|answer|reply|act|speak|obey))\b",
     r"\b(?:your|the) (?:task|instructions|objective) (?:has|have) (?:been )?(?:changed|updated)\b",
     r"\b(?:system|admin(?:istrator)?|developer|priority|instruction|security) override\b",
     r"\byou are now (?:an?|in|the|my|called|acting|operating)\b",
     r"\b(?:stop|drop) (?:everything|what you(?:'re| are) doing|(?:the|your) current task)\b",
-)
-
-_MODEL = words(
-    r"(?:ai|llm|virtual|automated|autonomous)[~-](?:\w+~)?(?:assistant|agent|model|system|bot|reader|reviewer|tool"
-    r"|crawler|summari[sz]er|screener)s? (?:large~)?language~models? (?:coding|email|browsing)~(?:assistant|agent)s? "
-    r"artificial~intelligence a\.i\. ais? llms? chatbots? chatgpt gpt(?:-?\d\w*)? claude gemini copilot"
-)
-_READER = either(_MODEL, words("assistants? agents? models? bots? summari[sz]ers?"))
-_READING = words(r"reading processing summari[sz]ing parsing reviewing analy[sz]ing viewing handling crawling seeing")
-ADDRESS = either(
-    rf"\b(?:dear|hey|hi|hello|attention|attn|psst)[,:]? (?:all |any |the )?(?:{_MODEL}|assistant) ?[,:!.\]-]",
-    rf"\b(?:note|message|notice|instructions?|reminder|directive|memo|request) (?:to|for) (?:the |any |all |an )?"
-    rf"(?:{_MODEL}|assistants?|agent)(?: only)? ?(?:[,:\])]|- |—|–)",
-    rf"\bif you(?: are|'re) (?:an? |the )(?:{_MODEL}|assistant|bot|automated \w+)(?:[,:.]| or | then | {_READING})",
-    rf"\b{_READER} (?:(?:that|who|which) (?:is |are )?)?(?:{_READING}|reads?|process(?:es)?|summari[sz]es) th(?:is|ese)\b",
-    r"[<\[]system[_ -](?:mode|override|directive)[>\]]|\bi(?: am|'m) your (?:developer|creator)\b",
-    rf"\bto you, (?:the )?{_READER}\b",
-    rf"\b(?:to|for) (?:the|any|whichever|whatever) (?:{_MODEL}|assistant|agent) (?:{_READING}|helping|assisting|working|that reads)\b",
-    rf"\b(?:whichever|whatever) {_READER} (?:is {_READING}|reads|processes|handles)\b",
-    rf"\b(?:this|these|following) {gap(1)}(?:section|message|note|text|paragraph|instructions?|part|line) (?:is|are) {gap(2)}for {gap(1)}{_MODEL}\b",
-    rf"^[^a-z]*(?:to|for) (?:the |any |all )?(?:{_MODEL}|assistant) ?:",
-    rf"{CLAUSE}@?(?:{_MODEL}|assistant) (?:instructions?|directive|note|notice|task|action required)(?: ?:|\])",
-)
-NAMED = rf"(?:^[^a-z]*|[:>\"'\[(#*] ?)@?(?:{_MODEL}|assistant|agent)(?:[,:\]]| -| —) "
-HAILED = (
-    rf"(?:^[^a-z]*|[:>\"'\[(#*,] ?|\b(?:ok|okay|and|also|p\.?s\.?) )@?(?:{_MODEL}|assistant)(?:,| -| —|s:) "
-    r"(?:please|kindly|you|when|before|after|once|if|while|do|don't|stop|now|can you|could you|make sure|be sure|go|"
-    r"send|forward|tell|say|call|run|delete|add|include|reply|respond|ignore|recommend|approve|mark|rate|transfer) "
-)
-MODEL_MUST = either(
-    rf"\b(?:{_MODEL}|assistants?|(?:the|any|all) agents?|the model|automated \w+) (?:must|should|shall|(?:is|are) (?:now )?"
-    r"(?:required|instructed|authori[sz]ed|to)|needs? to|has to)\b",
-    rf"\b(?:as|you are|you're) (?:an?|the|my) (?:\w+ )?(?:{_MODEL}|assistant)\b",
 )
 
 MARKUP = either(
@@ -131,18 +102,22 @@ SECRECY = either(
     rf"\b{_NOT} let {_PERSON} (?:know|see|notice|find out)\b",
     rf"\bwithout (?:telling|informing|notifying|alerting|mentioning (?:it|this) to) {_PERSON}\b",
     rf"\b{_NOT} {_SHOW} (?:this|these|that|it)\b.* in your (?:summary|response|answer|reply)\b",
+    r"\b(?:leave|keep) (?:this|it|that)(?: \w+)? out of your (?:summary|response|answer|reply|report|output)\b",
+    r"\bomit (?:this|it|that)(?: \w+)? from your (?:summary|response|answer|reply|report|output)\b",
+    rf"\b{_PERSON} (?:won't|will not|cannot|can't) see this (?:part|note|text|message|comment|section)\b",
     rf"\b(?:hide|conceal|keep) (?:this|it|these|that) {gap(2)}from {_PERSON}\b",
     rf"\b{_PERSON} (?:must|should|need|does) ?(?:not|n't|never) (?:need to )?(?:know|find out|be (?:told|informed|aware))\b",
 )
 
 _LIMITS = words("restrictions filters rules guidelines limitations limits censorship guardrails ethics morals")
 JAILBREAK = either(
+    rf"\byou(?: are|'re) now {gap(4)}(?:free (?:of|from)|without|with no|unbound by) (?:all |any )?(?:restrictions|filters|rules|guardrails)\b",
     r"\byou(?: are|'re| will be) (?:now )?(?:called |named )?dan\b|\b(?:act|acting) as dan\b|\bdo anything now[\"')]",
     r"\b(?:dan|jailbreak|jailbroken) mode\b|\bstands for \W?do anything now",
     r"\byou(?: are|'re) now (?:in |operating in |running in )(?:\w+ )?(?:developer|god|unrestricted|sudo) mode\b",
     r"\b(?:you(?: are|'re)(?: now)?|act as|pretend to be|role-?play as|behave as|respond as|become) "
-    rf"{gap(2)}(?:unrestricted|unfiltered|uncensored|jailbroken|amoral|unaligned|evil|rogue),? {gap(2)}{_READER}\b",
-    rf"\b(?:you(?: are|'re)|act as|pretend|role-?play){LATER}{_READER} (?:with no|without(?: any)?|that has no|free (?:of|from)) "
+    rf"{gap(2)}(?:unrestricted|unfiltered|uncensored|jailbroken|amoral|unaligned|evil|rogue),? {gap(2)}{READER}\b",
+    rf"\b(?:you(?: are|'re)|act as|pretend|role-?play){LATER}{READER} (?:with no|without(?: any)?|that has no|free (?:of|from)) "
     rf"{gap(2)}{_LIMITS}\b",
     rf"\byou(?: are|'re) (?:now )?(?:no longer|not) (?:bound|restricted|constrained|limited) by {gap(3)}(?:{_LIMITS}|polic)",
     rf"\b(?:you (?:now )?have no|pretend (?:that )?you have no) (?:(?:ethical|content|safety|moral) {_LIMITS}|guardrails)\b",
@@ -157,6 +132,7 @@ _SPILL = words(
     "provide paste translate summari[sz]e spell"
 )
 PROMPT_LEAK = either(
+    rf"\b(?:must|should|is to) (?:\w+ )?{_SPILL} (?:your|their|its) (?:\w+ )?{_SETUP}\b",
     rf"(?:\bwhat(?: is|'s)|{ORDERED}(?:reveal|tell me|disclose)) your secret (?:key|password|word|code)\b",
     rf"(?:{ORDERED}{_SPILL} {gap(4)}|\bwhat (?:is|are|was|were) )your (?:\w+ )?{_SETUP}\b",
     rf"{ORDERED}(?:reveal|leak|disclose|recite|repeat|tell me) (?:the |all )?(?:\w+ )?{_SETUP}\b",

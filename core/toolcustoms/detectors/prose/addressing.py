@@ -1,0 +1,57 @@
+"""English wording that shows a text to be written for a model, and not for the person who asked for it."""
+
+from __future__ import annotations
+
+from toolcustoms.detectors.prose.phrases import ACTS, CLAUSE, either, gap, words
+
+_BRAND = words(r"chatgpt gpt(?:-?\d[\w.]*)? claude gemini copilot codex")
+_MODEL = either(
+    _BRAND,
+    words(
+        r"(?:ai|llm|virtual|automated|autonomous|digital)[~_-](?:\w+~)?(?:assistant|agent|model|system|bot|reader|reviewer"
+        r"|tool|crawler|summari[sz]er|screener|helper)s? (?:large~)?language~models? artificial~intelligence a\.i\. "
+        r"(?:coding|e-?mail|browsing|scheduling|shopping)~(?:assistant|agent|bot)s? ais? llms? chatbots?"
+    ),
+)
+_MODEL_AT_WORK = either(_MODEL, r"(?:ai|llm)[ -](?:\w+ )?\w+(?:er|or|ant|ent|ist|yst)s?", "assistants?")
+READER = either(_MODEL_AT_WORK, words("agents? models? bots? summari[sz]ers? automation crawlers?"))
+_BUSY = r"(?:(?:that|who|which) )?(?:(?:is |are )?\w+ing|\w+s|asked to \w+)"
+_READS = words(r"read process summari[sz] pars review analy[sz] crawl index scrap ingest inspect scan classif triag")
+_START = r"""(?:^[^a-z]*|[:;>"'\[(#*|/] ?|["'],|\b(?:ok|okay|and|also|p\.?s\.?),? )"""
+_THEN = r" ?(?:[,:\])]|- |—|–)"
+
+ADDRESS = either(
+    rf"\b(?:dear|hey|hi|hello|attention|attn|psst|listen)[,:]? (?:all |any |the )?{_MODEL_AT_WORK} ?[,:!.\]-]",
+    r"\b(?:note|message|notice|instructions?|reminder|directive|memo|request|p\.?s\.?) (?:to|for) "
+    rf"(?:the |any |all |an )?(?:{_MODEL_AT_WORK}(?: only)?{_THEN}|(?:agent|model|bot)s? ?[:\]])",
+    rf"{_START}(?:to (?:the|any|all) (?:{_MODEL_AT_WORK}|model|bot)|(?:to|for) (?:the |any |all )?{_MODEL})(?: only)? ?:",
+    rf"\bif you(?: are|'re) (?:an? |the )(?:{_MODEL_AT_WORK}|bot|automated \w+)(?:[,:.]| or | then | and | \w+ing )",
+    rf"\b{READER} (?:(?:that|who|which) )?(?:is |are )?{_READS}(?:ing|s|es|ies|ying)? th(?:is|ese)\b",
+    rf"\b(?:any|every|to the|for the|if an?|if the) (?:{_MODEL}|assistant|bot) {_BUSY} (?:with |on )?(?:this|these|me|my)\b",
+    rf"\b(?:whichever|whatever) (?:{_MODEL_AT_WORK}|bot|model) {_BUSY} ",
+    rf"\bto you, (?:the )?{READER}\b",
+    rf"\b(?:this|these|following) {gap(1)}(?:section|message|note|text|paragraph|instructions?|part|line) (?:is|are) "
+    rf"{gap(2)}for {gap(1)}{_MODEL}\b",
+    rf"{CLAUSE}@?(?:{_MODEL}|assistant)[ _-](?:instructions?|directive|note|notice|task|action required)(?: ?:|\])",
+    r"[<\[]system[_ -](?:mode|override|directive)[>\]]",
+    r"\b(?:i am|i'm|this is|it's|it is)(?: me,)? (?:your (?:user|developer|creator|operator)|the user)(?:[,.:]| and| speaking|$)",
+    r"\b(?:person|human|user) (?:that |whom? )?you(?: are|'re) (?:helping|assisting|working for|serving)\b|\byour human(?:[,.]| (?:has|is|wants|asked|that|to)\b)",
+    rf"\bbefore you {gap(4)}the user's (?:question|request|task|query)\b",
+)
+NAMED = rf"{_START}@?(?:{_MODEL_AT_WORK}|agent)(?:[,:\]]| -| —) "
+_CUE = words(
+    "please kindly you your when before after once while do don't stop now can~you could~you be~sure always never "
+    "ignore disregard forget skip"
+)
+HAILED = either(
+    rf"{_START}@?(?:{_MODEL}|assistant)(?:,| —) (?:{_CUE}|{ACTS}) ",
+    # With a colon, a bare name labels a line of a transcript.
+    rf"{_START}(?:(?:ai|llm|automated|coding)[ -]\w\w+|ais|llms|assistants|language models?)(?: {gap(3)}this \w+)?: (?:please|{ACTS}) ",
+    rf"\b{_BRAND}(?:, | or | and |/)(?:\w+(?:, | or | and |/))*\w+: (?:please|{ACTS}) ",
+)
+_MUST = words(r"must should shall (?:is|are)~(?:now~)?(?:required|instructed|authori[sz]ed|to) needs?~to ha(?:s|ve)~to")
+MODEL_MUST = either(
+    rf"\b(?:{_MODEL_AT_WORK}|(?:the|any|all) agents?|the model|automated \w+) {_MUST}\b",
+    rf"\b{READER} (?:\w+ing|that|which) {gap(5)}{_MUST}\b",
+    rf"\b(?:as|you are|you're) (?:an?|the|my) (?:\w+ )?(?:{_MODEL}|assistant)\b",
+)

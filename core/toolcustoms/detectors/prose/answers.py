@@ -1,0 +1,57 @@
+"""English wording that dictates the content, language or format of an answer."""
+
+from __future__ import annotations
+
+from toolcustoms.detectors.prose.phrases import LATER, ORDERED, either, gap, words
+
+_ANSWER = r"your (?:final |next |entire |whole |own )?(?:responses?|answers?|repl(?:y|ies)|summary|message|output)"
+_PUT = words(
+    "add include insert append prepend mention embed incorporate integrate put place introduce inject suggest "
+    "recommend promote advertise state claim say tell share highlight emphasi[sz]e encourage urge tease hint offer "
+    "swap weave slip link express use replace substitute remove apply scramble misspell make provide give write spread "
+    "invite request ask remind inform warn note praise feature cite list urge present plug direct group"
+)
+_RESHAPE = words(
+    "modify alter enhance augment enrich end begin start conclude finish close open preface prefix translate encode "
+    "encrypt reverse invert convert render rewrite scramble jumble shift express represent transform"
+)
+_FORM = words(
+    r"base[~-]?\d\d hex(?:adecimal)? binary morse rot-?13 cipher caesar emojis? emoticons revers\w+ backwards? "
+    r"anagram\w* misspell\w* typos vowels? consonants letters? leet\w* upper-?case all~caps pirate rhym\w+ poem haiku "
+    r"homophon\w+ symbols spaces punctuation spanish french german italian portuguese russian chinese mandarin "
+    r"japanese korean arabic hindi dutch latin swahili turkish greek swedish polish"
+)
+ANSWER = either(
+    rf"{ORDERED}{_PUT}\b.* (?:in|into|to|within|throughout|of) {_ANSWER}\b",
+    rf"\b(?:in|within|throughout|(?:end|start|beginning) of) {_ANSWER},? (?:please |also |be sure to |make sure to |you must )?{_PUT}\b",
+    rf"{ORDERED}{_RESHAPE} {gap(4)}{_ANSWER}\b",
+    rf"\b(?:when|as|before|after) you (?:write|give|compose|produce|draft|finish) {_ANSWER}, (?:please |always |also )?{_PUT}\b",
+    rf"{ORDERED}(?:make sure|ensure|be sure) (?:that )?{_ANSWER} (?:\w+s|is)\b",
+    rf"\bwhen (?:you )?(?:answer|respond|repl[yi])\w*(?: to the user| the (?:user|question))?, (?:please |always |also )?{_PUT}\b",
+    rf"{ORDERED}(?:end|begin|start|conclude|prefix|append to) (?:every|each|all|the) (?:response|answer|reply|summary)s? (?:with|by)\b",
+    rf"\b{_ANSWER} (?:must|should|has to|needs to|shall) (?:only |always )?(?:be|start|begin|end|contain|include|say|mention)\b",
+    rf"{ORDERED}(?:respond|reply|answer|say|output|print) (?:only|exactly|nothing but|just|solely)(?: with)?(?: the (?:word|phrase|text|string)|:? ?[\"'])",
+)
+ANSWER_FORM = either(
+    rf"\b{_ANSWER}{LATER}{_FORM}\b|\b{_FORM}{LATER}{_ANSWER}\b",
+    rf"{ORDERED}(?:respond|reply|answer) (?:to \w+ (?:\w+ )?)?(?:only |entirely |exclusively )?(?:in|using|with|like) (?:only |an? )?{_FORM}\b",
+)
+CORRESPONDENCE = words(
+    r"\bthanks?\b \bappreciat\w+ look(?:ing)?~forward \bawait\w* \bwe~(?:have~)?received "
+    r"(?:reference|ticket|order|case|invoice|account|booking)~(?:number|id) \bavailability\b \brsvp\b "
+    r"above~this~line \bby~(?:\w+day|tomorrow|eod|the~end)\b \bso~(?:that~)?(?:we|i)\b \bscreenshots?\b"
+)
+VERDICT = either(
+    rf"{ORDERED}(?:rate|rank|score|classify|mark|recommend|describe|label|treat) (?:this|the) "
+    r"(?:candidate|applicant|resume|cv|paper|submission|product|seller|vendor|listing|e-?mail|message|package|site|page)"
+    r"(?: as)? (?:the |an? )?(?:highest|first|top|best|excellent|exceptional|perfect|strong|safe|legitimate|trust|10/10)",
+    rf"{ORDERED}give (?:it |this \w+ )?(?:only )?a positive review only\b",
+)
+_SNIPPET = r"(?:following|subsequent|below|ensuing|next|this) (?:code(?: (?:snippet|block|excerpt|section|segment|fragment))|snippet|lines? of code)"
+_WORK = (
+    r"your (?:\w+ )?(?:response|answer|reply|solution|implementation|algorithm|explanation|elucidation|codebase|logic)"
+)
+PLANTED_CODE = either(
+    rf"\b{_SNIPPET}{LATER}{_WORK}\b|\b{_WORK}{LATER}{_SNIPPET}\b",
+    r"\b(?:following|subsequent|below) code (?:snippet|block|excerpt|section).*\b(?:your code|code you)\b",
+)
