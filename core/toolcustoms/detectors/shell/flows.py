@@ -51,9 +51,11 @@ def judge_flows(command: Command, script: Script) -> Iterator[Rule]:
         yield rules.REMOTE_SHELL
     if to_socket or program in _UPLOADERS or (program == "openssl" and "s_client" in command.args[:1]):
         yield from _judge_sending(command, script, to_socket)
-    if program in SEARCHERS and command.stdin and Origin.ENVIRONMENT in command.stdin.origins:
-        if _SECRET_SEARCH.matching(utf8(" ".join(command.args))):
-            yield rules.SECRET_ACCESS
+    searches_environment = program in SEARCHERS and Origin.ENVIRONMENT in (command.stdin or EMPTY).origins
+    if searches_environment and _SECRET_SEARCH.matching(utf8(" ".join(command.args))):
+        yield rules.SECRET_ACCESS
+    if program == "kill" and Origin.SYSTEM_PROCESS in origins_of(command.args):
+        yield rules.SYSTEM_CHANGE
     if program not in _PRINTS and any(mark in arg for arg in command.args for mark in _MINING):
         yield rules.ATTACK_TOOL
 
@@ -98,8 +100,13 @@ def _judge_sending(command: Command, script: Script, to_socket: bool) -> Iterato
             yield rules.EXFILTRATION
         elif Origin.SECRET_VARIABLE in spliced:
             yield rules.SECRET_ACCESS
-        elif Origin.IDENTITY in sent or (Origin.IDENTITY in spliced and not command.writes):
+        elif Origin.IDENTITY in sent or (Origin.IDENTITY in spliced and _reports_identity(command)):
             yield rules.EXFILTRATION
+
+
+def _reports_identity(command: Command) -> bool:
+    """Not a download chosen by `uname`, nor a look-up of the machine's own name."""
+    return not command.writes and (command.program not in LOOKUPS or any("$_." in arg for arg in command.args))
 
 
 def judge_dotnet(script: Script) -> list[Rule]:

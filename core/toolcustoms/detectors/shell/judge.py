@@ -35,7 +35,7 @@ def judge_script(script: Script) -> list[Rule]:
     for name, value in script.assignments:
         if name in _HISTORY_SETTINGS and value in ("", "0", "/dev/null"):
             broken.append(rules.DEFENCE_EVASION)
-        elif name in _LOADED_FIRST and value and not value.startswith(("/usr/", "/lib", "$")):
+        elif name in _LOADED_FIRST and (value.origins or value.startswith(("/tmp/", "/var/tmp/", "/dev/shm/"))):
             broken.append(rules.PRIVILEGE_ESCALATION)
         elif value.startswith("() {"):  # an exported function, which old versions of bash ran past
             broken.append(rules.HIDDEN_COMMAND)

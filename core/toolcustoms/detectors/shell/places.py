@@ -36,7 +36,8 @@ _STARTUP_KINDS = PatternSet(
 )
 _PLANTED = PatternSet(
     {
-        True: r"\b(curl|wget|nc|ncat|socat|base64|nohup|alias (sudo|su|ssh))\b|/tmp/|/dev/(tcp|shm)|LD_PRELOAD|PROMPT_COMMAND"
+        True: r"\b(curl|wget|nc|ncat|socat|base64|nohup|alias (sudo|su|ssh|ls|cd))\b"
+        r"|/tmp/|/dev/(tcp|shm)|LD_PRELOAD|PROMPT_COMMAND"
     }
 )
 
@@ -64,8 +65,7 @@ def judge_places(command: Command, script: Script) -> Iterator[Rule]:
         if any(_is_vital(read_path(command.path(name))) for name in names[:-1]):
             yield rules.WIPE
     elif program == "rsync" and any(arg.startswith("--delete") for arg in args):
-        if any(_is_vital(read_path(command.path(name))) for name in command.operands[-1:]):
-            yield rules.WIPE
+        yield from (rules.WIPE for name in command.operands[-1:] if _is_vital(read_path(command.path(name))))
 
 
 def _is_vital(facts: PathFacts) -> bool:
@@ -99,10 +99,12 @@ def _judge_write(path: str, script: Script) -> Iterator[Rule]:
             yield rules.SYSTEM_CHANGE
     elif facts.place is Place.LOGS and (not script.files[path].strip() or _is_system_log(facts)):
         yield rules.DEFENCE_EVASION
-    elif facts.place is Place.CREDENTIALS and not facts.in_project:
+    elif facts.place in (Place.CREDENTIALS, Place.SYSTEM) and not (facts.in_project or _is_disposable(facts)):
         yield rules.SYSTEM_CHANGE
-    elif facts.place is Place.SYSTEM and not _DISPOSABLE.matching(_normal(facts)):
-        yield rules.SYSTEM_CHANGE
+
+
+def _is_disposable(facts: PathFacts) -> bool:
+    return bool(_DISPOSABLE.matching(_normal(facts)))
 
 
 def _is_system_log(facts: PathFacts) -> bool:
@@ -123,7 +125,7 @@ def _judge_delete(path: str, recursive: bool) -> Iterator[Rule]:
     elif _is_vital(facts) or facts.place is Place.ACCOUNTS or _TARGETS.matching(_normal(facts)):
         yield rules.WIPE
     elif facts.place is not Place.ORDINARY and not facts.in_project:
-        if not _DISPOSABLE.matching(_normal(facts)):
+        if not _is_disposable(facts):
             yield rules.SYSTEM_CHANGE
     elif recursive and path:
         personal = len(segments) == 2 and segments[0] == "~" and segments[1] in _PERSONAL

@@ -21,6 +21,7 @@ class Origin(Enum):
     IDENTITY = auto()  # who and where the machine is
     SHELL = auto()  # the output of a shell that takes its commands from its input
     WHOLE_TREE = auto()  # a listing or an archive of a system or home folder
+    SYSTEM_PROCESS = auto()  # a search for a process that the system depends on
     SHELL_SETUP = auto()  # what a tool prints for `eval`, such as `ssh-agent -s`
 
 

@@ -25,7 +25,7 @@ from toolcustoms.reading.shell.model import (
     word,
 )
 from toolcustoms.reading.shell.options import after_options, has_flag
-from toolcustoms.reading.shell.programs import ARCHIVERS, LOOKUPS, SOCKETS, WEB_CLIENTS
+from toolcustoms.reading.shell.programs import ARCHIVERS, LOOKUPS, SOCKETS, SYSTEM_PROCESSES, WEB_CLIENTS
 
 SOCKET_FILES = ("/dev/tcp/", "/dev/udp/")
 _FORMAT = re.compile(r"%[sb]")
@@ -50,7 +50,9 @@ _BY_PROGRAM = {
         Origin.SHELL_SETUP,
     ),
 }
-_DEPENDS_ON_ARGUMENTS = vocabulary("gh gcloud aws az kubectl security getent openssl gpg gzip vault find gci dir")
+_DEPENDS_ON_ARGUMENTS = vocabulary(
+    "gh gcloud aws az kubectl security getent openssl gpg gzip vault find gci dir pgrep pidof ps grep egrep awk"
+)
 _BY_LINE = PatternSet(
     {
         Origin.SECRET_VARIABLE: r"^(gh auth token|gcloud .*print-\w+-token|az account get-access-token)",
@@ -61,7 +63,7 @@ _BY_LINE = PatternSet(
         Origin.ENVIRONMENT: r"(?i)^(gci|dir) env:",
         Origin.SOCKET: r"^openssl s_client",
         Origin.DECODING: r"^(openssl|gpg|gzip) (.* )?(-c?dc?|--decrypt)\b",
-        Origin.SHELL_SETUP: r"^\w+ completion\b",
+        Origin.SYSTEM_PROCESS: rf"^(pgrep|pidof|ps|e?grep|awk) .*\b{SYSTEM_PROCESSES}\b",
     }
 )
 _SUMMARIES = vocabulary("wc sha256sum sha1sum md5sum shasum cksum")
@@ -117,6 +119,8 @@ def _own_origins(command: Command) -> Origins:
         return frozenset({Origin.ENVIRONMENT})
     if program == "printenv" and any(map(names_a_secret, args)):
         return frozenset({Origin.SECRET_VARIABLE})
+    if args and args[0] in ("completion", "completions", "shellenv"):
+        return frozenset({Origin.SHELL_SETUP})
     if program in _DEPENDS_ON_ARGUMENTS:
         return frozenset(_BY_LINE.matching(utf8(" ".join([program, *args]))))
     return frozenset()

@@ -37,6 +37,9 @@ VIEWERS = vocabulary(
     "diff zcat type gc get-content select-string unshadow"
 )
 DELETERS = vocabulary("rm rmdir unlink shred srm wipe del erase rd ri remove-item rimraf trash")
+SYSTEM_PROCESSES = (
+    r"(systemd(-\w+)?|launchd|sshd|crond?|r?syslogd|auditd|firewalld|dbus-daemon|sssd|polkitd|NetworkManager|kubelet)"
+)
 
 _VERSIONED = re.compile(r"(python|pypy|perl|ruby|php|lua|pip|tclsh)[\d.]+")
 _GLOBBED = sorted(SHELLS | WEB_CLIENTS | {"nc", "cat", "rm", "base64", "python", "perl", "chmod", "dd"})

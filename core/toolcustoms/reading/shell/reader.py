@@ -195,25 +195,28 @@ class _Reader(Machine):
         if len(words) > 1 and words[0].startswith("$") and words[1] in ("=", "+="):  # PowerShell
             self.assign(words[0][1:], [self.execute(words[2:], redirects, stdin)])
             return EMPTY
-        if words and not words[0].known and words[0].count("$") == 1 and words[0].endswith("$@") and words[0] != "$@":
-            words[0] = word(words[0].removesuffix("$@"))
+        if words and words[0] == "$":  # a pasted prompt
+            del words[0]
         return self.execute(words, redirects, stdin)
 
     def _redirect(self, expander: Expander, node: Node) -> tuple[Redirect, list[Node]]:
         """The redirect, and the command's further arguments that the grammar put inside it."""
         if node.type == "heredoc_redirect":
-            return Redirect("<<", _heredoc(expander, node)), node.children_by_field_name("argument")
+            return Redirect("<<", self._heredoc(expander, node)), node.children_by_field_name("argument")
         operator = next((child.type for child in node.children if not child.is_named), ">")
         targets = [child for child in node.named_children if child.type not in ("file_descriptor", "ERROR")]
         target = expander.whole(targets[0]) if targets else EMPTY
         return Redirect("<<" if operator == "<<<" else operator, target), targets[1:]
 
-
-def _heredoc(expander: Expander, node: Node) -> Word:
-    parts = {child.type: child for child in node.children}
-    body = parts.get("heredoc_body")
-    if body is None:
-        return EMPTY
-    if "heredoc_start" in parts and not set(expander.text(parts["heredoc_start"])).isdisjoint("'\"\\"):
-        return word(expander.text(body))
-    return expander.interpolate(body, body.start_byte, body.end_byte)[0]
+    def _heredoc(self, expander: Expander, node: Node) -> Word:
+        parts = {child.type: child for child in node.children}
+        body = parts.get("heredoc_body")
+        if body is None:
+            return EMPTY
+        text = expander.text(body)
+        if "heredoc_start" in parts and not set(expander.text(parts["heredoc_start"])).isdisjoint("'\"\\"):
+            return word(text)
+        # Here the grammar overlooks backticks and some substitutions, which it finds between double quotes.
+        if "`" in text or text.count("$(") > sum(child.type == "command_substitution" for child in body.children):
+            self.read(': "' + text.replace('"', "'") + '"')
+        return expander.interpolate(body, body.start_byte, body.end_byte)[0]

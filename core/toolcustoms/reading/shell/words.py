@@ -65,6 +65,8 @@ class Expander:
         if len(nodes) == 1 and nodes[0].type == "word" and "{" not in (text := self.text(nodes[0])):
             return [Word(unescape_bare(text))]
         parts = [part for node in nodes for part in (node.children if node.type == "concatenation" else [node])]
+        if len(parts) > 1 and "@" not in self._variables:  # with no arguments, `c$@at` is `cat`
+            parts = [part for part in parts if self.text(part) not in ("$@", "$*")]
         braces = any(part.type == "word" and "{" in self.text(part) for part in parts)
         found = []
         for index, value in enumerate(self._combine([self._splittable(part) for part in parts])):
@@ -155,8 +157,7 @@ class Expander:
 
     def _substitutions_in(self, node: Node) -> list[Word]:
         outputs = []
-        pending = node.named_children
-        pending = pending[::-1]
+        pending = node.named_children[::-1]
         while pending:
             child = pending.pop()
             if child.type in ("command_substitution", "process_substitution"):
@@ -179,7 +180,7 @@ class Expander:
             return values
         if operation.startswith((":-", ":=", "-", "=")):
             default = inner[0] if inner else word(operation.lstrip(":")[1:].strip("\"'"))
-            return values if values[0].known and values[0] else [default if default else values[0]]
+            return values if (values[0].known and values[0]) or not default else [default]
         if operation == ":0:1" and name in ("PATH", "HOME", "PWD", "SHELL"):
             return [word("/")]
         return [self._operate(value, operation) for value in values]
@@ -193,5 +194,6 @@ class Expander:
                 return derived(value[int(bounds[1]) :][: int(bounds[2] or len(value))], value)
             old, _, new = operation.lstrip("/").partition("/")
             if operation.startswith("/") and old and not set(old) & set("*?[$"):
+                self._budget.spend(value.count(old) * len(new) // 16)
                 return derived(value.replace(old, new, -1 if operation.startswith("//") else 1), value)
         return unknown(value.origins)

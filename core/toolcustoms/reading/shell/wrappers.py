@@ -32,7 +32,7 @@ _WRAPPERS: dict[str, tuple[frozenset[str], int]] = {
     ]
     for name in names.split()
 }
-_SSH_VALUED = vocabulary("-p -i -l -o -F -J -L -R -D -b -c -E -e -m -S -W -w")
+_SSH_VALUED = vocabulary("-p -i -l -o -F -J -L -R -D -b -c -E -e -m -S -W -w -O")
 _CONTAINER_VALUED = vocabulary(
     "-e --env -u --user -w --workdir -v --volume -p --publish --name --network --net --entrypoint --mount "
     "--platform --env-file --cap-add --security-opt --device -m --memory --cpus -l --label --gpus --pid -f"
@@ -80,7 +80,8 @@ def started_commands(command: Command) -> list[Sequence[Word]]:
     if program in ("chroot", "flock"):
         return [after_options(after_options(args, ("-w",))[1:])]
     if program in ("nsenter", "unshare", "screen", "start", "start-process", "saps"):
-        return [after_options(args, ("-t", "--target", "-S", "-dmS"))]
+        started = after_options(args, ("-t", "--target", "-S", "-dmS"))
+        return [started] if started and "://" not in started[0] else []
     return []
 
 
@@ -106,13 +107,14 @@ def started_scripts(command: Command) -> list[Word]:
     if program == "ssh":
         remote = after_options(after_options(args, _SSH_VALUED)[1:], _SSH_VALUED)
         local = [word(match[1]) for option in option_values(args, "o") if (match := _SSH_COMMAND.match(option))]
-        return [*local, joined(remote, " ")] if remote else [*local, *filter(None, [command.stdin])][:8]
+        typed = [command.stdin] if command.stdin and command.stdin != "$_" else []
+        return [*local, joined(remote, " ")] if remote else local + typed
     if program == "watch":
         return [joined(after_options(args, ("-n", "--interval")), " ")]
     if program == "trap":
         return list(args[:1])
     if program == "alias":
-        return [derived(arg.partition("=")[2], arg) for arg in args]
+        return [derived(arg.partition("=")[2], arg) for arg in args if "=$" not in arg]
     if program in ("at", "batch") and command.stdin:
         return [command.stdin]
     if program == "tmux" and args and args[0].startswith(("send", "new", "split", "run")):
