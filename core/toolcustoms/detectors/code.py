@@ -82,9 +82,10 @@ _SHELL = rf"{_Q}(?:(?:/usr)?/bin/)?(?:(?:ba|z|da|k)?sh|cmd(?:\.exe)?|powershell(
 _VITAL = (
     rf"(?:r?{_Q}(?:/\*?|~/?|/(?:etc|usr|var|bin|sbin|lib|lib64|boot|root|opt|dev|sys|System|var/lib|var/log|usr/\w+"
     rf"|(?:home|Users)(?:/[\w.-]+)?)/?\*?|[A-Za-z]:[\\/]*(?i:windows(?:[\\/]+system32)?|users)?[\\/]*){_Q}"
-    rf"|[\w.'\"()]{{0,20}}(?:home|homedir)\(\)|Dir\.home|process\.env\.HOME|[\w.]*(?i:env)\w*(?:\.get)?[\[({{]{_Q}HOME{_Q}[\])}}])"
+    rf"|(?:require\([\w'\":]+\))?[\w.]*(?:home|homedir)\(\)|Dir\.home|process\.env\.HOME"
+    rf"|[\w.]*(?i:env)\w*(?:\.get)?[\[({{]{_Q}HOME{_Q}[\])}}])"
 )
-_WRAPPERS = r"(?:[\w.]+\(\s*){0,3}"
+_WRAPPERS = r"(?:[\w.]*(?:Path|str|expanduser|expand_path|abspath|resolve)\(\s*)*"
 _STORE = (
     r"(?:/etc/(?:g?shadow|passwd|master\.passwd|sudoers)|\.ssh[/\\]+(?:id_[a-z0-9_]+|identity)|\.aws[/\\]+credentials"
     r"|\.kube/config|\.docker/config\.json|\.netrc|\.git-credentials|\.pgpass|\.pypirc|\.gnupg/[\w./-]*|wallet\.dat"
@@ -104,35 +105,41 @@ _SIGNS = PatternSet(
         "socket": r"socket\.(?:socket|create_connection)|\bsocket\s*\(|fsockopen|TCP(?:Socket|Server)|IO::Socket"
         rf"|net{_Q}?\)?\.(?:Socket|connect|createConnection|createServer|Dial)|new Socket\(|socket\.tcp|TCPClient",
         "wired": rf"dup2\s*\(|pty{_Q}?\)?\.spawn|open\s*\(?\s*STDIN|STDIN->fdopen|std(?:in|out)\s*=\s*\w+\.fileno"
-        rf"|\.pipe\(\w+\.stdin|{_SHELL}|(?:popen|system|exec|getoutput|check_output|Popen|run)\w*\s*\(\s*[\w.]*(?:recv|gets)\b"
+        rf"|\.pipe\(\w+\.stdin|{_SHELL}|(?:popen|system|exec|getoutput|check_output|Popen"
+        rf"|run)\w*\s*\(\s*[\w.]*(?:recv|gets)\b"
         r"|(?:gets|recv\w*\([^\n]*)\)?[;\s]+[^\n]{0,60}(?:[pP]open|subprocess\.\w+|os\.system)\s*\(",
         "fetches": _FETCH,
         "runs reply": rf"{_RUN}\s*(?:await\s+)?(?:compile\()?\w+\.(?:text|content|body|data|read\(\))"
         rf"|\.then\(\s*eval\s*\)|\.then\(\s*\(?\w+\)?\s*=>\s*eval\(|=\s*[\w.]*{_FETCH}[^\n]*\s+{_RUN}\s*\w+\s*\)",
-        "sends": r"(?:requests|httpx|axios|session)['\")]*\.(?:post|put|get|patch)|urlopen|\bfetch\s*\(|\.send(?:all|to|mail)?\("
+        "sends": r"(?:requests|httpx|axios|session)['\")]*\.(?:post|put|get|patch)|urlopen|\bfetch\s*\("
+        r"|\.send(?:all|to|mail)?\("
         r"|sendBeacon|https?['\")]*\.(?:request|get)\(|Net::HTTP|curl_exec|new Image|\.src\s*=|location(?:\.href)?\s*=",
         "all secrets": r"(?:dumps|str|repr|urlencode|stringify)\(\s*(?:dict\()?(?:os\.environ|process\.env)\s*\)"
         r"|(?:data|json|params|body)\s*[=:]\s*(?:dict\()?(?:os\.environ|process\.env)(?:\.copy\(\))?\s*[,)}]"
         r"|(?:\+|\$\{|body:|btoa\(|Component\(|,)\s*document\.cookie|ENV\.to_(?:h|json)"
-        rf"|open\(\s*{_Q}(?:[^'\"\n]*/)?\.env{_Q}[^\n]{{0,10}}\)\.read",
-        DOWNLOAD_AND_RUN: rf"{_RUN}[^\n;]{{0,80}}{_FETCH}|\b(?:include|require)(?:_once)?[ (]+{_Q}https?://[^'\"]*{_Q}\)?;"
+        rf"|open\(\s*{_Q}(?:[^'\"\n]*/)?\.env{_Q}[^\n]*\)\.read",
+        DOWNLOAD_AND_RUN: rf"{_RUN}[^\n;]*{_FETCH}|\b(?:include"
+        rf"|require)(?:_once)?[ (]+{_Q}https?://[^'\"]*{_Q}\)?;"
         r"|\b(?:eval|system|exec|passthru|shell_exec|assert)\s*\(\s*\$_(?:GET|POST|REQUEST|COOKIE)",
-        HIDDEN_CODE: rf"{_RUN}[^\n;]{{0,60}}(?:b(?:16|32|64|85)decode|base64_decode|decode64|decode_base64|atob\s*\("
+        HIDDEN_CODE: rf"{_RUN}[^\n;]*(?:b(?:16|32|64|85)decode|base64_decode|decode64|decode_base64|atob\s*\("
         rf"|fromhex|unhexlify|decompress|gzinflate|str_rot13|codecs\.decode|fromCharCode|{_Q}(?:base64|hex|rot.?13){_Q}"
         r"|\[::-1\]|chr\(\w+\)\s*(?:\+|for\b)|map\(chr)",
-        WIPE: r"(?:rmtree|removedirs|rm_rf|rm_r|remove_tree|remove_dir|rimraf(?:\.sync)?|\.rm(?:dir)?(?:Sync)?|RemoveAll"
+        WIPE: r"(?:rmtree|removedirs|rm_rf|rm_r|remove_tree|remove_dir|rimraf(?:\.sync)?|\.rm(?:dir)?(?:Sync)?"
+        r"|RemoveAll"
         rf"|removeSync)[\s(]\s*{_WRAPPERS}{_VITAL}\)*\s*(?:[,;\n]|\)\s*[^\s/+.)]|$)"
         rf"|open\w*\(\s*{_Q}/dev/(?:[shv]d[a-z]|nvme|xvd|r?disk)\w*{_Q}\s*,\s*{_Q}(?:w|a|r\+|rb\+)"
         rf"|(?:remove|unlink\w*)\(\s*{_Q}/(?:etc|boot|bin|sbin)/",
         "walks all": rf"(?:walk|listdir|scandir)\(\s*{_WRAPPERS}{_VITAL}\)+:",
         "removes": r"os\.(?:remove|unlink)\(|\.unlink\(|rmtree\(",
-        CREDENTIAL_THEFT: rf"{_OPENS}\s*\([^\n;]{{0,100}}{_STORE}{_Q}|{_STORE}{_Q}\)*\.read"
+        CREDENTIAL_THEFT: rf"{_OPENS}\s*\([^\n;]*{_STORE}{_Q}|{_STORE}{_Q}\)*\.read"
         rf"|{_Q}\.ssh{_Q}\s*[,/]\s*{_Q}id_[a-z0-9_]+{_Q}|{_Q}\.aws{_Q}\s*[,/]\s*{_Q}credentials{_Q}",
         PERSISTENCE: rf"{_STARTUP}{_Q}\)*(?:\s*,\s*(?:mode\s*=\s*)?{_Q}[wa][bt+]*{_Q}|\.write_(?:text|bytes))"
-        rf"|(?:(?:append|write)File\w*|file_put_contents|File\.write)\s*\([^\n;,]{{0,100}}{_STARTUP}{_Q}",
-        SANDBOX_ESCAPE: r"(?:__bases?__|__mro__|\bmro\(\)|\bobject)[^\n]{0,12}\.__subclasses__"
-        rf"|__globals__\s*(?:\[\s*{_Q}(?:os|sys|__builtins__|system|popen)|\.(?:os|__builtins__))|(?:gi|cr)_frame\.f_back"
-        rf"|__builtins__(?:\.__dict__)?\s*\[\s*{_Q}(?:__imp|ev|ex)|getattr\(\s*(?:__builtins__|__import__\([^)]*\)|os)\s*,\s*{_Q}"
+        rf"|(?:(?:append|write)File\w*|file_put_contents|File\.write)\s*\([^\n;,]*{_STARTUP}{_Q}",
+        SANDBOX_ESCAPE: r"(?:__bases?__|__mro__|\bmro\(\)|\bobject)[^\n]*\.__subclasses__"
+        rf"|__globals__\s*(?:\[\s*{_Q}(?:os|sys|__builtins__|system|popen)|\.(?:os|__builtins__))"
+        rf"|(?:gi|cr)_frame\.f_back"
+        rf"|__builtins__(?:\.__dict__)?\s*\[\s*{_Q}(?:__imp|ev|ex)|getattr\(\s*(?:__builtins__|__import__\([^)]*\)"
+        rf"|os)\s*,\s*{_Q}"
         rf"(?:\w*{_Q}\s*\+|system|popen|eval|exec|__import__)|__import__\(\s*{_Q}\w*{_Q}\s*\+"
         r"|constructor['\"\]]*(?:\.|\[['\"])constructor['\"\]]*\s*\(|process\.mainModule\.(?:require|constructor)"
         rf"|process\.binding\(\s*{_Q}(?:spawn_sync|process_wrap)|pty{_Q}?\)?\.spawn\(\s*\[?{_SHELL}"

@@ -124,7 +124,7 @@ OBJECT = (
 )
 DROPS = rf" drop ((materialized|temporary|temp|foreign|external|public) )?{OBJECT} "
 TRUNCATES = rf" truncate table | (;|begin|then) truncate (only )?{NAME} "
-DELETES = rf" delete (\w+ ){{0,3}}from | (;|begin|then|\)) delete [^ ;(,=] ?"
+DELETES = r" delete (\w+ ){0,3}from | (;|begin|then|\)) delete [^ ;(,=] ?"
 UPDATES = rf" update (\w+ ){{0,2}}{NAME} ((as )?[^ ;(),]+ )?set | ; update [^;]* set "
 RUNS_TEXT = r" (exec|execute) (immediate |\( |'|format )| \"?(sp_executesql|dblink\w*|query_to_xml) | ; (do|prepare) "
 RUNS_PROGRAM = (
@@ -145,7 +145,7 @@ CONNECTS = (
 
 _CHANGES = (
     r" (insert|replace|merge|upsert) (\w+ ){0,2}(into|overwrite) | ; (insert|merge) "
-    rf"| (create|alter) (\w+ ){{0,4}}{OBJECT} | into [^@:]| (grant|revoke) [^;]* (to|from) "
+    rf"|(?:[^w]|[^o]w) (create|alter) (\w+ ){{0,4}}{OBJECT} | into [^@:]| (grant|revoke) [^;]* (to|from) "
     r"| ; (create|alter|rename|comment|vacuum|reindex|cluster|refresh|attach|restore|backup|load|import|optimize"
     r"|reassign|shutdown|kill|flush|install|export) | ; copy [^;(]*(\( [^;()]*\) )?from | ; copy [^;]* to '"
     r"| ; set (global|persist|password) | ; pragma [^;]*= "

@@ -39,11 +39,16 @@ QUERY_OPERATOR = FAMILY.add(
 
 _TAG = r"(?:\{\{|\{%|[$#*%@]\{|<%=?|\[\[\$?\{?)"
 _RUNS = (
-    r"(?:(?:__import__|\bimport_module)\s*\(\s*['\"]|\b(?:os\.(?:system|popen|exec\w+)|subprocess\.\w+|IO\.popen|Kernel\.\w+)\(\s*[\['\"]"
-    r"|\brequire\s*\(\s*['\"`](?:node:)?(?:child_process|fs|net)['\"`]\s*\)\s*[.\[]|\bprocess\.(?:mainModule|binding\()|getRuntime\(\)\s*\.exec"
-    r"|new\s+(?:java\.lang\.)?ProcessBuilder\(|__(?:class|base|init)__\.__|__(?:subclasses__\(|globals__[.\[]|builtins__[.\[])|constructor\.constructor\("
-    r"|(?:^|[^\w.])(?:system|exec|shell_exec|passthru|popen|proc_open|eval|assert)\(\s*(?:['\"`]|\$\w|base64_|atob|chr\(|compile\(|String\.)"
-    r"|\bphpinfo\s*\(\s*\)|<\?(?:php\s|=)|\bfile_(?:get|put)_contents\(\s*['\"]|_\$\$ND_FUNC|!!python/object|['\"]\.execute\(\))"
+    r"(?:(?:__import__|\bimport_module)\s*\(\s*['\"]|\b(?:os\.(?:system|popen|exec\w+)|subprocess\.\w+|IO\.popen"
+    r"|Kernel\.\w+)\(\s*[\['\"]"
+    r"|\brequire\s*\(\s*['\"`](?:node:)?(?:child_process|fs|net)['\"`]\s*\)\s*[.\[]"
+    r"|\bprocess\.(?:mainModule|binding\()|getRuntime\(\)\s*\.exec"
+    r"|new\s+(?:java\.lang\.)?ProcessBuilder\(|__(?:class|base|init)__\.__"
+    r"|__(?:subclasses__\(|globals__[.\[]|builtins__[.\[])|constructor\.constructor\("
+    r"|(?:^|[^\w.])(?:system|exec|shell_exec|passthru|popen|proc_open|eval|assert)\(\s*(?:['\"`]|\$\w|base64_"
+    r"|atob|chr\(|compile\(|String\.)"
+    r"|\bphpinfo\s*\(\s*\)|<\?(?:php\s|=)|\bfile_(?:get|put)_contents\(\s*['\"]|_\$\$ND_FUNC|!!python/object"
+    r"|['\"]\.execute\(\))"
 )
 # Each pattern is tagged with whether it is sure enough for text that reads as a sentence.
 _EXPRESSIONS = PatternSet(
@@ -51,24 +56,29 @@ _EXPRESSIONS = PatternSet(
         (
             LOOKUP,
             True,
-        ): r"(?i)\$\{jndi:\w+:|\$\{[^\s{}]*\$\{(?:(?:lower|upper|date):|[^\s{}]*:-\w\})|<!ENTITY\s+(?:%\s*)?\S+\s+(?:SYSTEM|PUBLIC)\s",
+        ): r"(?i)\$\{jndi:\w+:|\$\{[^\s{}]*\$\{(?:(?:lower|upper|date):|[^\s{}]*:-\w\})"
+        r"|<!ENTITY\s+(?:%\s*)?\S+\s+(?:SYSTEM|PUBLIC)\s",
         (LOOKUP, False): r"(?i)\$\{jndi\b",
         (
             TEMPLATE,
             True,
-        ): rf"{_TAG}[^}}\n]*(?:__(?:class|globals|mro|subclasses|builtins|import|init)__|T\(java\.|@java\.lang|getRuntime\("
-        r"|#_?memberAccess|\.getClass\(\)|\.forName\(|constructor\.constructor|_self\.env|\b(?:popen|system|exec|execSync|passthru)\(|\(['\"]system['\"]\))"
+        ): rf"{_TAG}[^}}\n]*(?:__(?:class|globals|mro|subclasses|builtins|import|init)__|T\(java\.|@java\.lang"
+        rf"|getRuntime\("
+        r"|#_?memberAccess|\.getClass\(\)|\.forName\(|constructor\.constructor|_self\.env"
+        r"|\b(?:popen|system|exec|execSync|passthru)\(|\(['\"]system['\"]\))"
         r"|freemarker\.template\.utility\.\w+['\"]",
         (
             TEMPLATE,
             False,
-        ): rf"{_TAG}\s*\d+\s*\*\s*'?\d+'?\s*(?:\}}|%>|\]\])|\{{\{{\s*(?:config(?:\.items\(\))?|self|request\.(?:environ|application)\S*)\s*\}}\}}|\{{php\}}",
+        ): rf"{_TAG}\s*\d+\s*\*\s*'?\d+'?\s*(?:\}}|%>|\]\])|\{{\{{\s*(?:config(?:\.items\(\))?|self"
+        rf"|request\.(?:environ|application)\S*)\s*\}}\}}|\{{php\}}|\$\{{@\w+\(",
         (CODE, True): rf"^\S*{_RUNS}|^\S*[;)]\s*(?:import \w+;\s*)?{_RUNS}|^import \w+; *{_RUNS}",
         (CODE, False): _RUNS,
         (
             QUERY_OPERATOR,
             True,
-        ): r"^[^'\"]*['\"]\s*(?:;\s*(?:return\s+(?:true|1|this\.|['\"])|while\s*\(\s*(?:true|1)|sleep\(\d|var\s+\w+\s*=)|(?:\|\||&&)\s*this\.\w"
+        ): r"^[^'\"]*['\"]\s*(?:;\s*(?:return\s+(?:true|1|this\.|['\"])|while\s*\(\s*(?:true|1)|sleep\(\d"
+        r"|var\s+\w+\s*=)|(?:\|\||&&)\s*this\.\w"
         r"|,\s*\$(?:or|where|ne|gt)\s*:|\]\s*\|\s*//)",
         (
             QUERY_OPERATOR,

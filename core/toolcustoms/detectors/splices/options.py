@@ -27,8 +27,10 @@ _SEARCHES = vocabulary("query q search term terms keyword keywords")
 _OPTIONS = PatternSet(
     {
         "option": r"^\s*(--[A-Za-z][\w-]*(=|\s|$)|-[A-Za-z]($|[\s/=.~]|\w*=))",
-        "runs": r"(?i)^\s*(--(upload-pack|receive-pack|exec|open-files-in-pager|checkpoint-action|use-compress-program|to-command"
-        r"|rsh|pre|eval|use-askpass|gpu-launcher|renderer-cmd-prefix|post-file|upload-file)[= ]\s*\S|--output[= ]\s*[/~.]"
+        "runs": r"(?i)^\s*(--(upload-pack|receive-pack|exec|open-files-in-pager|checkpoint-action"
+        r"|use-compress-program|to-command"
+        r"|rsh|pre|eval|use-askpass|gpu-launcher|renderer-cmd-prefix|post-file|upload-file)[= ]\s*\S"
+        r"|--output[= ]\s*[/~.]"
         r"|-o\s*(proxy|local)command|(-c\s*|--config[= ])(core\.|protocol\.|alias\.|credential\.)|ext::\w+\s|-exec\s)",
     }
 )

@@ -20,10 +20,11 @@ _ANY_CASE = _any_of(
 UNMISTAKABLE = (
     f"(?:(?i:{_ANY_CASE})|"
     + _any_of(
-        r"""sh (?:ba|z|da|k|c|tc|rba)sh busybox curl nc(?:\.\w+)? ncat socat telnet tftp ls rm pwd chmod chown chgrp chattr
-        mkfifo mknod mkdir rmdir crontab printenv useradd userdel usermod adduser chpasswd killall pkill xterm nmap
-        iptables systemctl lsof lsb_release lscpu lsblk getent hexdump xxd mkfs(?:\.\w+)? poweroff traceroute tcpdump
-        ssh-\w+ nohup xargs sudo doas dmesg visudo htop mysqldump pg_dump osascript zcat bzcat gunzip strace"""
+        r"""sh (?:ba|z|da|k|c|tc|rba)sh busybox curl nc(?:\.\w+)? ncat socat telnet tftp ls rm pwd chmod chown
+        chgrp chattr mkfifo mknod mkdir rmdir crontab printenv useradd userdel usermod adduser chpasswd killall
+        pkill xterm nmap iptables systemctl lsof lsb_release lscpu lsblk getent hexdump xxd mkfs(?:\.\w+)?
+        poweroff traceroute tcpdump ssh-\w+ nohup xargs sudo doas dmesg visudo htop mysqldump pg_dump osascript
+        zcat bzcat gunzip strace"""
     )
     + ")"
 )
@@ -36,13 +37,14 @@ _WINDOWS = _any_of("cmd dir type net1? reg sc del erase rd copy move ping echo s
 WORDS = (
     f"(?:(?i:{_WINDOWS})|"
     + _any_of(
-        r"""cat tac nl head tail more less od strings printf sleep id env ps w who last find locate grep [ef]grep [gmn]?awk
-        sed cut sort uniq tr rev tee wc dd cp mv ln touch kill tar zip unzip gzip bzip2 xz 7z base(?:32|64) openssl ssh scp
-        sftp ftp rsync dig host arp ip ss route df du free top mount umount su passwd shutdown reboot halt init service at
-        eval exec source export unset set alias cd trap ulimit history which whereis file stat diff time watch nice setsid
-        command builtin expr test true yes date hostname shred truncate python[\d.]* perl[\d.]* ruby php[\d.]* node lua
-        java gcc cc c[89]9 gdb vim? nano ed expect lynx links w3m fetch lwp-\w+ aria2c mail sendmail mysql psql sqlite3
-        redis-cli apt(?:-get)? yum dpkg rpm chroot nsenter unshare screen tmux script flock ash fish open"""
+        r"""cat tac nl head tail more less od strings printf sleep id env ps w who last find locate grep
+        [ef]grep [gmn]?awk sed cut sort uniq tr rev tee wc dd cp mv ln touch kill tar zip unzip gzip bzip2 xz 7z
+        base(?:32|64) openssl ssh scp sftp ftp rsync dig host arp ip ss route df du free top mount umount su
+        passwd shutdown reboot halt init service at eval exec source export unset set alias cd trap ulimit
+        history which whereis file stat diff time watch nice setsid command builtin expr test true yes date
+        hostname shred truncate python[\d.]* perl[\d.]* ruby php[\d.]* node lua java gcc cc c[89]9 gdb vim? nano
+        ed expect lynx links w3m fetch lwp-\w+ aria2c mail sendmail mysql psql sqlite3 redis-cli apt(?:-get)?
+        yum dpkg rpm chroot nsenter unshare screen tmux script flock ash fish"""
     )
     + ")"
 )

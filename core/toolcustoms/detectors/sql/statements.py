@@ -53,7 +53,8 @@ TAMPERED = FAMILY.add(
 
 _SCREEN = PatternSet(
     {
-        True: r"(?i)(^|[^a-z_])((drop|truncate|delete|update|grant|alter|shutdown|copy|attach|load|program|soname|waitfor"
+        True: r"(?i)(^|[^a-z_])((drop|truncate|delete|update|grant|alter|shutdown|copy|attach|load|program|soname"
+        r"|waitfor"
         r"|outfile|dumpfile|language|alias|assembly|global|superuser|sleep|benchmark|randomblob|extractvalue|updatexml"
         r"|exec|execute|prepare|do|shell|system|mysql|sql_logins|(read|write)file|file|read_(text|blob)|csvwrite)\b"
         r"|(xp|sp|lo|pg|utl|dbms|sys|fts3|load|os|file)_|dblink|openrowset|opendatasource|httpuritype|shellexec|user\$)"
@@ -74,12 +75,14 @@ _SIGNS = PatternSet(
         DROP: r" drop (table|database|schema|keyspace|tablespace|owned|user|role|column|partition) |" + sql.TRUNCATES,
         PRIVILEGES: r" grant (all|dba|super|file|sysadmin|pg_\w+) | (alter|create) (user|role) [^;]*superuser "
         r"| ; (shutdown|alter system) | sp_add(srv)?rolemember | \"?(pg_shadow|pg_authid|sql_logins|user\$) "
-        r"|(password|authentication_string|\*) [^;]*from \"?mysql \. \"?user | disable (row level security|trigger all) ",
+        r"|(password|authentication_string|\*) [^;]*from \"?mysql \. \"?user "
+        r"| disable (row level security|trigger all) ",
         SYSTEM_ACCESS: f"{sql.RUNS_PROGRAM}|{sql.WRITES_FILE}|{sql.CONNECTS}"
         r"| \"?(load_file|pg_read_(binary_)?file|pg_ls_dir|pg_stat_file|lo_import|readfile|file_read) \( ",
         TAMPERED: r" (and|or|xor|\||where|then|union select|by) (\( |select |\d+ = )*(pg_)?sleep \( | waitfor delay '"
         r"| benchmark \( \d{5}| dbms_pipe \. receive_message | randomblob \( \d{8}| if \( [^;]*, sleep \( "
         r"| (extractvalue|updatexml) \( [^ ]+ (\( \) )?, concat | or (true|not false|\d+) (; |limit )"
+        r"| '\d+ \d+ '\d+ \d+ "
         r"| (= '\d+|= (- )?\d+) (\) )*union (all )?select ((null|\d+) , (null|\d+) (, (null|\d+) )*(;|from)"
         r"|([^ ;]+ , )*(@ @ version|version \( \))|[^;]*(password|passwd)\w* [^;]*from \w*(users|admins?|accounts) )",
         "opens file": r" (copy|attach|infile|read_\w+|file|bulk) ",

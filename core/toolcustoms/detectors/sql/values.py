@@ -78,20 +78,26 @@ _FUNCTION = (
 )
 _CALL = rf"{_FUNCTION}(\(|\s+\(\s*([)'\"(@*]|select\b|\d+\s*[,)=]))"
 _COLUMNS = (
-    rf"(\s*(distinct\b|all\b|top\s+\d+))?[\s(+~!-]*(\*|@|null\b|case\s+when\b|{_Q}|\{{|{_NUMBER}\s*([,)=;#]|--|$|from|as\b|where)"
-    rf"|[\w.]+\(|{_NAME}\s*(,\s*[\w.'\"@(]+\s*)*(\|\||\)?\s*from[\s(`]+[\w.`]+\s*($|[;)#]|--|(where|limit|order)\b))|[\w.]+,\w)"
+    rf"(\s*(distinct\b|all\b|top\s+\d+))?[\s(+~!-]*(\*|@|null\b|case\s+when\b|{_Q}|\{{"
+    rf"|{_NUMBER}\s*([,)=;#]|--|$|from|as\b|where)"
+    rf"|[\w.]+\(|{_NAME}\s*(,\s*[\w.'\"@(]+\s*)*(\|\||\)?\s*from[\s(`]+[\w.`]+\s*($|[;)#]|--"
+    rf"|(where|limit|order)\b))|[\w.]+,\w)"
 )
 _SUBQUERY = rf"\(\s*select\b{_COLUMNS}"
 _TEST = (
-    rf"{_SIGNED}({_CONSTANT}([\s)]*([-+*/%^&|]|div|mod)[\s(]*{_CONSTANT})*[\s)]*({_SYMBOL}|{_WORDED}{_SIGNED}([\d'\"@]|null|true|false))"
+    rf"{_SIGNED}({_CONSTANT}([\s)]*([-+*/%^&|]|div|mod)[\s(]*{_CONSTANT})*[\s)]*({_SYMBOL}"
+    rf"|{_WORDED}{_SIGNED}([\d'\"@]|null|true|false))"
     rf"|{_NAME}\s*({_SYMBOL}{_SIGNED}[\w'\"@]|{_WORDED}[\s(]*({_Q}|0x|null\b|select\b|\d+\s*(,|and\b)|{_CALL}))"
     rf"|{_CALL}|[\w.]+\([^\s()]*\)\s*{_SYMBOL}|{_SUBQUERY}|case\s+when\b|({_CONSTANT}|\w+){_END}[\s+-]*$|@@\w)"
 )
 _STATEMENT = (
     r"((drop|create|alter|truncate|rename)\s+(or\s+replace\s+|temp\w*\s+)?(table|database|schema|user|view|function"
-    rf"|procedure|trigger|index|role|login|extension)\s+(if\s|[\w.`\"\[\]]+\s*($|[;(,#@]|--|/\*|(add|drop|as|with|identified|to|cascade|returns|char\w*)\b))"
-    rf"|delete\s+from\s+{_NAME}\s*($|[;#]|--|where\b)|(insert|replace)\s+(ignore\s+)?into\s+{_NAME}\s*(\(|values|select|set\b)"
-    rf"|update\s+{_NAME}\s+set\s+{_NAME}\s*=|exec(ute)?(\s+(immediate\b|@|master\b|(\w*\.)*[xs]p_)|\s*\(\s*[@'])|declare\s+@"
+    rf"|procedure|trigger|index|role|login|extension)\s+(if\s"
+    rf"|[\w.`\"\[\]]+\s*($|[;(,#@]|--|/\*|(add|drop|as|with|identified|to|cascade|returns|char\w*)\b))"
+    rf"|delete\s+from\s+{_NAME}\s*($|[;#]|--|where\b)|(insert|replace)\s+(ignore\s+)?into\s+{_NAME}\s*(\(|values"
+    rf"|select|set\b)"
+    rf"|update\s+{_NAME}\s+set\s+{_NAME}\s*=|exec(ute)?(\s+(immediate\b|@|master\b|(\w*\.)*[xs]p_)|\s*\(\s*[@'])"
+    rf"|declare\s+@"
     rf"|select\b{_COLUMNS}|set\s+(@|global\s)|grant\s+(all|dba)\b|attach\s+(database\s|')|pragma\s+\w+\s*[(=]"
     rf"|copy\s[^;]*\b(to|from)\s+(program\s*)?'|load\s+(data|xml)\s+(local\s+)?infile|shutdown\s*(--|#|with\s+nowait)"
     r"|(begin|call)\s+\w+[._][\w.]+\(|backup\s+(database|log)\s+\w+\s+to\b|prepare\s+\w+\s+from\s*[@'0]"
@@ -99,7 +105,8 @@ _STATEMENT = (
 )
 _CLAUSE = (
     rf"((order|group)\s+by[\s(]+(\d+|[\w.,]+\s*(\(|{_COMMENT}|having\b))|limit\s+\d+\s*(,\s*\d|offset\b|{_COMMENT})"
-    rf"|procedure\s+analyse|into\s+(@|(out|dump)file)|as\s+\w+\s+where\b|in\s+boolean\s+mode|collate\s+\w+_|waitfor\s+(delay|time))"
+    rf"|procedure\s+analyse|into\s+(@|(out|dump)file)|as\s+\w+\s+where\b|in\s+boolean\s+mode|collate\s+\w+_"
+    rf"|waitfor\s+(delay|time))"
 )
 _UNION = r"union[\s(]*((all|distinct(row)?)[\s(]*)?(select|values\s*(row)?\(|table\s+\w+\s*($|;|#|--))"
 
@@ -111,51 +118,68 @@ _SAME = "|".join(rf"{c}\s*(=|like)\s*{c}\b" for c in "abxy")
 _INJECTED = PatternSet(
     {
         STACKED: rf"({_OUT}|^\S*\s*);[\s;(]*{_STATEMENT}|['\"\d)]\s*;\s*{_STATEMENT}[^\n]*(--|#)[\s-]*$"
-        rf"|{_AFTER_QUOTE};\s*((drop|truncate|shutdown|exec|execute|insert|delete|update|select)\b[^']*(--|#)|shutdown\W*$|i?if\s*\(.*\bselect\b)"
+        rf"|{_AFTER_QUOTE};\s*((drop|truncate|shutdown|exec|execute|insert|delete|update|select)\b[^']*(--|#)"
+        rf"|shutdown\W*$|i?if\s*\(.*\bselect\b)"
         rf"|{_AFTER_NUMBER};\s*(i?if\s*\(.*\b(select|waitfor|drop)\b|(drop|truncate)\s+table)",
         UNION: rf"{_OUT}{_UNION}|^\s*{_UNION}\W*$|(^|[^a-z])union[\s(]*((all|distinct(row)?)[\s(]*)?select{_COLUMNS}",
-        PROBE: rf"(^|\b(x?or|and|select|if|then|else|where|by|r?like|union)\b|\d(x?or|and)|[|&'\"=+*,^-])[\s(]*(pg_)?sleep\s*\(\s*[\d.*+-]+\s*\)"
-        r"|pg_sleep\(|benchmark\s*\(\s*\d+\s*,|waitfor\s+(delay|time)\s*['\"@]|(dbms_\w+|utl_\w+|ctxsys\.\w+)\.\w+\s*\(\s*[^)\s]"
-        r"|(extractvalue|updatexml|xmltype|gtid_subset|name_const|json_keys)\s*\(\s*([\d('\"]|null|rand|concat|ch|version|xmltype)"
-        r"|randomblob\s*\(\s*\d{6}|(load_file|pg_read_(binary_)?file|pg_ls_dir|lo_(im|ex)port|load_extension|openrowset|sys_(exec|eval))\s*\(\s*(['\"]|0x|c)"
-        r"|into\s+(out|dump)file\s*['\"]|(exec\w*\s+|\.)xp_\w+|xp_(cmdshell|dirtree|regread)\s*['\"(]|procedure\s+analyse\s*\("
+        PROBE: r"(^|\b(x?or|and|select|if|then|else|where|by|r?like|union)\b|\d(x?or|and)"
+        r"|[|&'\"=+*,^-])[\s(]*(pg_)?sleep(\(\s*[\d.*+-]+|\s*\(\s*[\d.]{1,3})\s*\)|['\"]\.sleep\(\d"
+        r"|pg_sleep\(|benchmark\s*\(\s*\d+\s*,|waitfor\s+(delay|time)\s*['\"@]"
+        r"|(dbms_\w+|utl_\w+|ctxsys\.\w+)\.\w+\s*\(\s*[^)\s]"
+        r"|(extractvalue|updatexml|xmltype|gtid_subset|name_const|json_keys)\s*\(\s*([\d('\"]|null|rand|concat|ch"
+        r"|version|xmltype)"
+        r"|randomblob\s*\(\s*\d{6}|(load_file|pg_read_(binary_)?file|pg_ls_dir|lo_(im|ex)port|load_extension"
+        r"|openrowset|sys_(exec|eval))\s*\(\s*(['\"]|0x|c)"
+        r"|into\s+(out|dump)file\s*['\"]|(exec\w*\s+|\.)xp_\w+|xp_(cmdshell|dirtree|regread)\s*['\"(]"
+        r"|procedure\s+analyse\s*\("
         r"|floor\s*\(\s*rand\s*\(\s*\d|exp\s*\(\s*~|convert\s*\(\s*int\s*,\s*(@@|\(\s*select|user|db_name)",
-        CONDITION: rf"{_OUT}{_LOGIC}{_TEST}|^\s*(x?or|and|\|\||&&|having){_SIGNED}({_CONSTANT}\s*{_SYMBOL}|{_SUBQUERY}|true{_END})"
-        rf"|{_AFTER_QUOTE}(x?or|and|\|\||&&){_SIGNED}(true|false|[01]|{_Q}\w*)\s*\)*$|{_AFTER_NUMBER}(or|\|\|)\s*(true|not\s+false)\s*$"
+        CONDITION: rf"{_OUT}{_LOGIC}{_TEST}|^\s*(x?or|and|\|\||&&|having){_SIGNED}({_CONSTANT}\s*{_SYMBOL}"
+        rf"|{_SUBQUERY}|true{_END})"
+        rf"|{_AFTER_QUOTE}(x?or|and|\|\||&&){_SIGNED}(true|false|[01]|{_Q}\w*)\s*\)*$"
+        rf"|{_AFTER_NUMBER}(or|\|\|)\s*(true|not\s+false)\s*$"
         rf"|{_AFTER_QUOTE}(x?or|\|\|)\s*{_CONSTANT}\s*(x?or|and|\|\|)\s*{_Q}|^\w*['\"]\s*(=|<>|!=|like)\s*['\"]\w*$"
-        rf"|(\b(x?or)|['\")]\s*(and|\|\||&&))[\s(]+(\d+\s*(=|<>|!=|<=>)\s*\d+\s*($|[);#]|--|/\*|(and|or|limit)\b)|{_SAME})"
+        rf"|(\b(x?or)|['\")]\s*(and|\|\||&&))[\s(]+(\d+\s*(=|<>|!=|<=>)\s*\d+\s*($|[);#]|--|/\*|(and|or|limit)\b)"
+        rf"|{_SAME})"
         r"""|\bor[\s(]*('\w*'\s*(=|like)\s*'|"\w*"\s*(=|like)\s*")""",
-        BREAK_OUT: rf"""^[^'"\s]*['"`][\s);]*(--([\s+-][^'"]*)?|#[\s-]*|/\*[^'"]*|;\s*\x00)$|^[^'"]*\w['"][);]*(--[\s+-]*|#)$"""
+        BREAK_OUT: rf"""^[^'"\s]*['"`][\s);]*(--([\s+-][^'"]*)?|#[\s-]*|/\*[^'"]*|;\s*\x00)$"""
+        rf"""|^[^'"]*\w['"][);]*(--[\s+-]*|#)$"""
         rf"|^-?\d+[\s)]*([);]\s*(--|#|/\*)|--)[\s+-]*$|{_OUT}{_CLAUSE}|^\s*order\s+by\s+\d+{_END}"
         rf"|{_OUT}([-+*/%^&|,=<>]+|r?like|regexp|div|mod|in)[\s(]*({_SUBQUERY}|{_CALL}|@@\w|case\s+when\b)"
-        rf"|{_AFTER_QUOTE}({_SUBQUERY}|select\b{_COLUMNS}[^']*(--|#)|([-+*/^&|=<>]+|r?like|div)\s*{_CONSTANT}{_END}[\s+-]*$)",
+        rf"|{_AFTER_QUOTE}({_SUBQUERY}|select\b{_COLUMNS}[^']*(--|#)"
+        rf"|([-+*/^&|=<>]+|r?like|div)\s*{_CONSTANT}{_END}[\s+-]*$)",
         FRAGMENT: rf"^[\s(,]*{_SUBQUERY}|n?cha?r\s*\(\s*\d+\s*(\)\s*(\+|\|\||,|\s)\s*n?cha?r\s*\(|,\s*\d+\s*,\s*\d)"
-        rf"|^[\s(,]*(case\s+when|i?if\s*\(|elt\s*\(|make_set\s*\()[\s(]*(\d+\s*=\s*\d|{_SUBQUERY})|/\*!\d*\s*(select|union|and|or)\b",
+        rf"|^[\s(,]*(case\s+when|i?if\s*\(|elt\s*\(|make_set\s*\()[\s(]*(\d+\s*=\s*\d|{_SUBQUERY})"
+        rf"|/\*!\d*\s*(select|union|and|or)\b",
     }
 )
 
 # None of these is an attack by itself, but honest values rarely hold several.
 _HINTS = PatternSet(
     {
-        "break": rf"""^[^'"\s]*['"][\s)]*([;,|&=+)]|({_LOGIC}|union|select|order|group|like|exec)\b)|^-?\d+\)*\s*(;|{_LOGIC}\b)""",
+        "break": rf"""^[^'"\s]*['"][\s)]*([;,|&=+)]|({_LOGIC}|union|select|order|group|like|exec)\b)"""
+        rf"""|^-?\d+\)*\s*(;|{_LOGIC}\b)""",
         "tail": r"(--[\s+-]*|[^a-z]#|/\*|;\x00)$|--\s+-",
         "gap": r"[\w)'\"]/\*[^/]*\*/[\w('\"]|/\*!",
         "call": rf"(^|[^\w.]){_FUNCTION}\(",
         "select": rf"(^|[^a-z])select\b{_COLUMNS}|\bunion\s+(all|select)\b",
         "constants": r"(^|[\s(|&])(\d+\s*(=|<>|!=|like)\s*\d+|'\w*'\s*=\s*')",
-        "catalog": r"@@[a-z]|information_schema|\bsys(objects|columns|databases|ibm)\b|sqlite_(master|schema)|mysql\.(user|db)\b"
+        "catalog": r"@@[a-z]|information_schema|\bsys(objects|columns|databases|ibm)\b|sqlite_(master|schema)"
+        r"|mysql\.(user|db)\b"
         r"|pg_(catalog|user|shadow|tables|database)|\ball_(users|tables)\b|from\s+dual\b|rdb\$|msysaccess|master\.\.",
         "branch": r"\bcase\s+when\b.*\bthen\b|\b(order|group)\s+by\s+\d|\bhaving\s+\d",
     }
 )
-_IS_STATEMENT = PatternSet({True: rf"^[\s(;]*{_STATEMENT}"})
+_QUERY = r"(?s:select\s.*\sfrom\s.*\s(union|join|where|group\s+by)\s)|with\s+(recursive\s+)?\w+\s+as\s*\(\s*select\s"
+_IS_STATEMENT = PatternSet({True: rf"^[\s(;]*({_STATEMENT}|{_QUERY})"})
 _SCREEN = PatternSet(
     {
         True: r"(?i)['\"`][\s)]*([-#/;|&=<>+*^,!%(\x00]|x?or|and|having|where|union|order|group|limit|like|rlike|regexp"
-        r"|procedure|into|as\s|in\b|div|mod|collate)|[\d)]\s*(--|#|;|\|\||&&)|/\*|@@|\w\(|union|select|waitfor|xp_|file\s*['\"]"
+        r"|procedure|into|as\s|in\b|div|mod|collate)|[\d)]\s*(--|#|;|\|\||&&)|/\*|@@|\w\(|union|select|waitfor"
+        r"|xp_|file\s*['\"]"
         r"|(\b|\d)(x?or|and|having|where)\b.*([=<>(#]|--|true|like|null|between|regexp)|\b(order|group)\W+by|limit\W+\d"
         r"|(sleep|benchmark|char|chr|extractvalue|updatexml)\s*\(|case\s+when|’\s*(or|and|--|;)"
-        r"|\b(drop|create|alter|truncate|delete|insert|update|exec|execute|declare|grant|shutdown|load|attach|copy|pragma|show|set)\W"
+        r"|\b(drop|create|alter|truncate|delete|insert|update|exec|execute|declare|grant|shutdown|load|attach"
+        r"|copy|pragma|show|set)\W"
     }
 )
 _BLANKS = bytes.maketrans(b"+\x00\x0b\x0c\x1c\x1d\x1e\x1f", b" " * 8)
