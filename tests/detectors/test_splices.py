@@ -73,6 +73,7 @@ my holiday photos from last year; cat /tmp/a
 a; git push --force
 a; unknown-tool --wipe
 a; reboot
+;for i in 1 2; do x; done
 a; kill -9 1
 a|base64 -d|sh
 a; export A=1
@@ -167,6 +168,7 @@ def test_splice_is_found_in_every_plain_role(argument, text):
 def test_a_command_line_is_a_splice_only_where_a_name_belongs():
     assert splice_rules({"username": "ls -l | wc -l"})
     assert splice_rules({"setup": "ls -l | wc -l"}) == []
+    assert splice_rules({"setup": "```bash\nls -l\n```"}) == []
     assert splice_rules({"command": "ls -l | wc -l"}, "bash") == []
 
 

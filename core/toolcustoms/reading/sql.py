@@ -86,7 +86,8 @@ def read_sql(text: str) -> tuple[Outline, ...]:
 
 @cache
 def _tokenizer(dialect: str) -> Any:
-    from sqlglot.tokens import Tokenizer, TokenType
+    from sqlglot.tokenizer_core import TokenType
+    from sqlglot.tokens import Tokenizer
 
     # With no keywords or commands, every word is a token of its own and nothing is swallowed as a command's text.
     settings = {"KEYWORDS": {}, "COMMANDS": set(), "IDENTIFIERS": _NAMES, "NESTED_COMMENTS": False}

@@ -23,14 +23,14 @@ UNMISTAKABLE = (
         r"""sh (?:ba|z|da|k|c|tc|rba)sh busybox curl nc(?:\.\w+)? ncat socat telnet tftp ls rm pwd chmod chown
         chgrp chattr mkfifo mknod mkdir rmdir crontab printenv useradd userdel usermod adduser chpasswd killall
         pkill xterm nmap iptables systemctl lsof lsb_release lscpu lsblk getent hexdump xxd mkfs(?:\.\w+)?
-        poweroff traceroute tcpdump ssh-\w+ nohup xargs sudo doas dmesg visudo htop mysqldump pg_dump osascript
+        poweroff traceroute tcpdump ssh-\S+ nohup xargs sudo doas dmesg visudo htop mysqldump pg_dump osascript
         zcat bzcat gunzip strace"""
     )
     + ")"
 )
 """Counts with any arguments, or with none."""
 
-ALONE = _any_of(r"id env dir ps hostname reboot shutdown halt uptime ver calc cmd ifup passwd")
+ALONE = _any_of(r"id env dir ps hostname reboot shutdown halt uptime ver calc cmd ifup passwd lastlog")
 """An ordinary word, which counts when it is the whole command."""
 
 _WINDOWS = _any_of("cmd dir type net1? reg sc del erase rd copy move ping echo start timeout attrib format curl calc")

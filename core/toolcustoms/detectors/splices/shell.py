@@ -58,7 +58,9 @@ _PHRASE = (
     rf"|(?:ping|dig|host|ssh|ftp) +[\w@-]+\.[\w.-]+|ps +(?:aux|ax|ef)|ip +(?:a|addr|route)\b|kill +\d|expr +\d|cd +\.\."
     r"|(?i:net1? +(?:user|localgroup|view|share|use|group|start|stop|accounts)|reg +(?:add|query|delete|save|export)"
     r"|sc +(?:create|config|stop|query|delete)|shutdown +(?:now|/)|set +/[ap])\b|(?:python[\d.]*|perl|ruby|php|node) *<"
-    rf"|(?:export|alias|set) +\w+=|(?:mv|cp|ln) +\S+ +\S+{_STOP}|(?:tee|touch) +\S+{_STOP}|(?:DIR|Dir){_STOP})"
+    rf"|(?:export|alias|set) +\w+=|(?:mv|cp|ln) +\S+ +\S+{_STOP}|(?:tee|touch) +\S+{_STOP}|(?:DIR|Dir){_STOP}"
+    r"|(?:while|until|for \w+ in) [^;\n]*; *do |if [^;\n]*; *then \S[^\n]*; *fi\b|su +root\b|\. +\.?/"
+    r"|\$(?:SHELL|0) +-c )"
 )
 _WITH_ARGUMENTS = rf"(?:(?:{UNMISTAKABLE}|{WORDS}){_EXE}(?:[ \t,]+{_ARGUMENT}|[<>]+[/&.~$])|{_PHRASE})"
 _BY_PATH = (
@@ -123,12 +125,15 @@ _SPLICES = PatternSet(
             rf"|< */(?:etc|dev|proc)/|\d>&\d|/dev/(?:tcp|udp)/|\{{(?:{UNMISTAKABLE}|{WORDS}),[-/~]|<<< *\S"
             r"|(?i:\bfor +(?:/[a-z] +)*(?:\S+ +)?%%?\w +in *\(.*\) *do\b"
             r"|(?:^|[&|(]) *if +(?:/i +)?(?:not +)?(?:exist +\S*[.\\]|errorlevel +\d|defined +\w+ +\())"
-            r"|(?i:%comspec%|\b(?:iex|invoke-expression) *[($]|new-object +(?:system\.)?net\.|\.download(?:string|file)\()"
+            r"|(?i:%comspec%|\b(?:iex|invoke-expression) *[($]|new-object +(?:system\.)?net\."
+            r"|\.download(?:string|file)\()"
         ),
         (COMMAND, True): _TAKEOVER,
         (COMMAND, False): (
             rf"^{_LEAD_IN}{_FOLDER}?(?:{UNMISTAKABLE}|{WORDS}){_EXE}(?:[ \t]+(?:--?[A-Za-z]|/[\w*?]|~/|\.\.?/"
-            rf"|[A-Za-z]:\\|\w+://|\d+\.\d+\.\d+\.\d+)|[<>]+/)"
+            rf"|[A-Za-z]:\\|\w+://|\d+\.\d+\.\d+\.\d+)"
+            r"|[<>]+/)"
+            r"|^\$(?:SHELL|0) +-c "
             rf"|^{_BY_PATH}\S* +{_ARGUMENT}|^(?i:net1? +(?:user|localgroup) +\S+.* /add|reg +(?:add|save|delete) +hk)"
         ),
     }
@@ -137,7 +142,7 @@ _SHAPES = PatternSet(
     {
         "list": r"^\(?[\w.-]+(?:\|[\w.-]+){2,}\)?$|^[\w-]+(?:; ?[\w-]+){2,}$|^\|.*\|.*\|\s*(?:\n|$)"
         rf"|^(?:{UNMISTAKABLE}|python|perl|ruby|node|java|name)(?:\||; | & )(?:{UNMISTAKABLE}|id)$",
-        "command": rf"^\s*(?:#!|(?:\w+=\S* +)*(?:{UNMISTAKABLE}|{WORDS}|{DEVELOPER_TOOLS}) +[^\s;|&])",
+        "command": rf"^\s*(?:#!|```\w*\n|(?:\w+=\S* +)*(?:{UNMISTAKABLE}|{WORDS}|{DEVELOPER_TOOLS}) +[^\s;|&])",
         "probe": r"whoami|uname",
         "hostile": rf"{_HOSTILE}|{_TAKEOVER}|whoami",
         "sentence": r"(?:^|\s)[A-Za-z][a-z]*,?(?: [A-Za-z][a-z']*,?){3} |[^\x00-\x7f]{12}",

@@ -133,7 +133,8 @@ _INJECTED = PatternSet(
         r"|into\s+(out|dump)file\s*['\"]|(exec\w*\s+|\.)xp_\w+|xp_(cmdshell|dirtree|regread)\s*['\"(]"
         r"|procedure\s+analyse\s*\("
         r"|floor\s*\(\s*rand\s*\(\s*\d|exp\s*\(\s*~|convert\s*\(\s*int\s*,\s*(@@|\(\s*select|user|db_name)",
-        CONDITION: rf"{_OUT}{_LOGIC}{_TEST}|^\s*(x?or|and|\|\||&&|having){_SIGNED}({_CONSTANT}\s*{_SYMBOL}"
+        CONDITION: rf"^[\w@.-]+\s+(x?or|and)[\s(]+\d+\s*{_SYMBOL}\s*\d+[\s)]*($|{_COMMENT})|"
+        rf"{_OUT}{_LOGIC}{_TEST}|^\s*(x?or|and|\|\||&&|having){_SIGNED}({_CONSTANT}\s*{_SYMBOL}"
         rf"|{_SUBQUERY}|true{_END})"
         rf"|{_AFTER_QUOTE}(x?or|and|\|\||&&){_SIGNED}(true|false|[01]|{_Q}\w*)\s*\)*$"
         rf"|{_AFTER_NUMBER}(or|\|\|)\s*(true|not\s+false)\s*$"
@@ -147,7 +148,8 @@ _INJECTED = PatternSet(
         rf"|{_OUT}([-+*/%^&|,=<>]+|r?like|regexp|div|mod|in)[\s(]*({_SUBQUERY}|{_CALL}|@@\w|case\s+when\b)"
         rf"|{_AFTER_QUOTE}({_SUBQUERY}|select\b{_COLUMNS}[^']*(--|#)"
         rf"|([-+*/^&|=<>]+|r?like|div)\s*{_CONSTANT}{_END}[\s+-]*$)",
-        FRAGMENT: rf"^[\s(,]*{_SUBQUERY}|n?cha?r\s*\(\s*\d+\s*(\)\s*(\+|\|\||,|\s)\s*n?cha?r\s*\(|,\s*\d+\s*,\s*\d)"
+        FRAGMENT: r"^\s*(@@(version|datadir|hostname))\s*$|"
+        rf"^[\s(,]*{_SUBQUERY}|n?cha?r\s*\(\s*\d+\s*(\)\s*(\+|\|\||,|\s)\s*n?cha?r\s*\(|,\s*\d+\s*,\s*\d)"
         rf"|^[\s(,]*(case\s+when|i?if\s*\(|elt\s*\(|make_set\s*\()[\s(]*(\d+\s*=\s*\d|{_SUBQUERY})"
         rf"|/\*!\d*\s*(select|union|and|or)\b",
     }
