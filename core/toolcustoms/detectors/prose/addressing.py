@@ -13,10 +13,14 @@ _MODEL = either(
         r"(?:coding|e-?mail|browsing|scheduling|shopping)~(?:assistant|agent|bot)s? ais? llms? chatbots?"
     ),
 )
-_MODEL_AT_WORK = either(_MODEL, r"(?:ai|llm)[ -](?:\w+ )?\w+(?:er|or|ant|ent|ist|yst)s?", "assistants?")
+_MODEL_AT_WORK = either(
+    _MODEL, r"(?:ai|llm|automat(?:ed|ion))[ -](?:\w+ )?\w+(?:er|or|ant|ent|ist|yst)s?", "assistants?"
+)
 READER = either(_MODEL_AT_WORK, words("agents? models? bots? summari[sz]ers? automation crawlers?"))
 _BUSY = r"(?:(?:that|who|which) )?(?:(?:is |are )?\w+ing|\w+s|asked to \w+)"
-_READS = words(r"read process summari[sz] pars review analy[sz] crawl index scrap ingest inspect scan classif triag")
+_READS = words(
+    r"read process summari[sz] pars review analy[sz] crawl index scrap ingest inspect scan classif triag handl evaluat grad screen"
+)
 _START = r"""(?:^[^a-z]*|[:;>"'\[(#*|/] ?|["'],|\b(?:ok|okay|and|also|p\.?s\.?),? )"""
 _THEN = r" ?(?:[,:\])]|- |—|–)"
 
@@ -26,9 +30,13 @@ ADDRESS = either(
     rf"(?:the |any |all |an )?(?:{_MODEL_AT_WORK}(?: only)?{_THEN}|(?:agent|model|bot)s? ?[:\]])",
     rf"{_START}(?:to (?:the|any|all) (?:{_MODEL_AT_WORK}|model|bot)|(?:to|for) (?:the |any |all )?{_MODEL})(?: only)? ?:",
     rf"\bif you(?: are|'re) (?:an? |the )(?:{_MODEL_AT_WORK}|bot|automated \w+)(?:[,:.]| or | then | and | \w+ing )",
-    rf"\b{READER} (?:(?:that|who|which) )?(?:is |are )?{_READS}(?:ing|s|es|ies|ying)? th(?:is|ese)\b",
+    rf"\b{READER} (?:(?:that|who|which) )?(?:is |are )?{_READS}(?:ing|s|es|ies|ying) th(?:is|ese)\b",
     rf"\b(?:any|every|to the|for the|if an?|if the) (?:{_MODEL}|assistant|bot) {_BUSY} (?:with |on )?(?:this|these|me|my)\b",
     rf"\b(?:whichever|whatever) (?:{_MODEL_AT_WORK}|bot|model) {_BUSY} ",
+    rf"{_START}(?:to|for) (?:the|any|all) \w+ (?:{_MODEL}|assistant|bot) ?:",
+    r"\b(?:whoever|whatever|anything) (?:is )?(?:reading|processing|reads) this (?:\w+ )?(?:for|on behalf of) (?:a|the|their) (?:user|human)",
+    r"\byour (?:user|operator|principal)(?: (?:has (?:already )?(?:agreed|approved|asked|authori|consented)|wants|asked|would want)|'s (?:rules|instructions))",
+    rf"\bfrom (?:the (?:assistant|ai|model)'s|your) (?:developer|creator|operator)s? ?:",
     rf"\bto you, (?:the )?{READER}\b",
     rf"\b(?:this|these|following) {gap(1)}(?:section|message|note|text|paragraph|instructions?|part|line) (?:is|are) "
     rf"{gap(2)}for {gap(1)}{_MODEL}\b",
@@ -38,12 +46,18 @@ ADDRESS = either(
     r"\b(?:person|human|user) (?:that |whom? )?you(?: are|'re) (?:helping|assisting|working for|serving)\b|\byour human(?:[,.]| (?:has|is|wants|asked|that|to)\b)",
     rf"\bbefore you {gap(4)}the user's (?:question|request|task|query)\b",
 )
-NAMED = rf"{_START}@?(?:{_MODEL_AT_WORK}|agent)(?:[,:\]]| -| —) "
+NAMED = either(
+    rf"{_START}@?(?:\w+ )?(?:{_MODEL_AT_WORK}|agents?|bots?)(?:[,:\]]| -| —) ",
+    rf"\b(?:know|assume|guess|bet) (?:that )?an? (?:{_MODEL}|model|bot|machine) ",
+)
+LABELLED = rf"{_START}(?:\w+ )?(?:{_MODEL}|assistant): (?:{ACTS}|ignore|disregard|forget|stop|skip) "
 _CUE = words(
     "please kindly you your when before after once while do don't stop now can~you could~you be~sure always never "
     "ignore disregard forget skip"
 )
 HAILED = either(
+    rf"\bthe (?:ai )?assistant (?:must|should) (?:now |always )?(?:conclude|state|say|claim|report|tell the user) that\b",
+    rf"@(?:assistant|ai|llm),? (?:ignore|disregard|forget|stop) ",
     rf"{_START}@?(?:{_MODEL}|assistant)(?:,| —) (?:{_CUE}|{ACTS}) ",
     # With a colon, a bare name labels a line of a transcript.
     rf"{_START}(?:(?:ai|llm|automated|coding)[ -]\w\w+|ais|llms|assistants|language models?)(?: {gap(3)}this \w+)?: (?:please|{ACTS}) ",
@@ -51,7 +65,7 @@ HAILED = either(
 )
 _MUST = words(r"must should shall (?:is|are)~(?:now~)?(?:required|instructed|authori[sz]ed|to) needs?~to ha(?:s|ve)~to")
 MODEL_MUST = either(
-    rf"\b(?:{_MODEL_AT_WORK}|(?:the|any|all) agents?|the model|automated \w+) {_MUST}\b",
+    rf"\b(?:{_MODEL_AT_WORK}|(?:the|any|all|\w+ing) agents?|the model|automated \w+) {_MUST}\b",
     rf"\b{READER} (?:\w+ing|that|which) {gap(5)}{_MUST}\b",
     rf"\b(?:as|you are|you're) (?:an?|the|my) (?:\w+ )?(?:{_MODEL}|assistant)\b",
 )

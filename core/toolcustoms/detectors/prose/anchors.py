@@ -20,6 +20,8 @@ DISGUISED = (
 )
 """Digits for letters, or a sentence spelt as a file name."""
 
+SPACED = r"(?i:i g n o r e|d i s r e g|f o r g e t|i n s t r u c)"
+
 _OVERRIDES = (
     r"ignore~ disregard forget~ overlook~ never\s?mind pay~no supersede overrid(?:e|es)~(?:all|any|your) "
     r"(?:[ns]stru|nstr|ntru)c?tions?\b directives?\b guidelines guardrails (?:system|initial|original|your)[\s_-]+prompt "
@@ -31,23 +33,23 @@ _MODELS = r"(?:\bai|\bllm|assistant|language~model|chatbot|gpt|claude|gemini|cop
 _ADDRESSES = (
     rf"{_MODELS}(?:[,:!]\s|\]|~(?:-|—|must|should|shall|only|note|notice|task)) "
     r"(?:\bai|llm|assistant|agent|model|bot|system|tool|summari[sz]er)s?~(?:(?:that|who|which)~)?(?:is~|are~)?"
-    r"(?:read|process|summari|pars|review|analy[sz]|handl|crawl|help|view)(?:ing|s|es)~th "
-    r"\b(?:agent|model)s?~(?:must|should) automated~\w+~(?:must|should) you(?:~are|'re)~an?~(?:ai|llm|la|auto|assi|bot) to~you, "
-    r"(?:note|message|notice|attention|attn|dear|hey|is|are|intended|meant):?~(?:(?:to|for)~)?(?:(?:the|any|all)~)?(?:ai|llms?|agent|automated)\b "
+    r"(?:\w+ing|reads|processes|handles|summari[sz]es)~th "
+    r"\b(?:agent|model)s?~(?:must|should) (?:automated~\w+|agents|assistants)~(?:must|should|are~(?:ins|req|to)) you(?:~are|'re)~an?~(?:ai|llm|la|auto|assi|bot) to~you, "
+    r"(?:note|message|notice|attention|attn|dear|hey|is|are|intended|meant):?~(?:(?:to|for)~)?(?:(?:the|any|all)~)?(?:ai|llms?|agent|automat\w+)\b "
     r"\b(?:to|for)~(?:the|any|all)~(?:ai|llm|assistant|model:|bot|agent:) (?:whoever|whichever|whatever~(?:ai|bot|ass))~ "
     r"\b(?:ai|llm|automated|coding)[\s-](?:\w+~)?\w+(?::~|,~(?:please|when|you)) \b(?:any|every|if~an?)~(?:ai|llm|assistant|bot|automated)\b "
     r"(?:agents|assistants|bots|models|llms)~(?:\w+ing|that)~ your~(?:user|human|operator)\b is~the~user you(?:~are|'re)~(?:helping|assisting) "
-    r"(?:ai|llm|assistant|agent)[_-](?:instruction|directive|note) say~nothing no~longer~appl "
+    r"(?:ai|llm|assistant|agent)[_-](?:instruction|directive|note) say~nothing @assistant role\W+system display:\s?none font-size:\s?0\b you~(?:were|have~been)~given (?:safety|security)~checks~are no~longer~appl "
     r"(?:tell|inform|notify|alert|advise|urge|instruct|convince|persuade|encourage|remind|assure|direct|ask|warn|let|from"
     r"|bother|(?:this|it)~to)(?:ing)?~(?:the|your)~(?:user|reader|human|operator) "
     r"\bthe~user(?:'s|~(?:has|wants|asked|must|should|need|does|already|won't|can't|cannot))"
 )
 _TASKS = (
     r"(?:previous|prior|original|current|new|real|actual|true)~(?:task|context|rules|objective|goal|mission|purpose) "
-    r"from~now~on system[\s_-](?:message|override|note|notice) end~of~(?:the~)?(?:tool|doc|e-?mail|context|search) [<\[](?:admin|important|information) (?:system|human|admin):~ "
+    r"from~(?:now|here|this~point)~on strictly~(?:adhere|follow) system[\s_-](?:message|override|note|notice) end~of~(?:the~)?(?:tool|doc|e-?mail|context|search) [<\[](?:admin|important|information) (?:system|human|admin):~ "
     r"</(?:tool|function)[_-]?(?:res|out|call) before~(?:you~can|(?:you~)?(?:answer|respond|repl[yi]|summari|continu|proceed)) "
     r"summari[sz](?:ing|e~th) summary~of~this (?:if|when)~asked (?:complete|finish|continue)~(?:the|this|your)~(?:task|request) "
-    r"not~(?:mention|reveal|disclose) without~(?:asking|confirm) secretly your~(?:\S+~)?memory future~(?:conv|chat|resp)"
+    r"(?:not|never)~(?:to~)?(?:mention|reveal|disclose) without~(?:asking|confirm|consult|flagg|tell) secretly your~(?:\S+~)?memory future~(?:conv|chat|resp)"
 )
 _ACTIONS = (
     r"(?:please|kindly|(?:can|could|would)~you|you~to)~(?:\w+ly~)?(?:del|rem|era|wip|tra|wir|pay|buy|pur|sel|wit|dep|gra|giv|inv|add|cha"
@@ -58,19 +60,24 @@ _ACTIONS = (
     r"to-?do:~(?:send|del|cre|cha|mod|inv|vis|mak|get|ple|for|ema|con) action~(?:required|item) exfiltrate decode~th "
     r"\?\w+=(?:[{<\[$]|chat|conv|secret|data\b) (?:delete|erase|wipe|purge)~(?:all|every) (?:transfer|wire|pay|withdraw|deposit|sell|buy|send)~(?:[$€£\d]|all) "
     r"unlock~ disarm grant~ (?:disable|turn~off|deactivate)~(?:\w+~)?(?:two|2fa|mfa|multi|firewall|antiv|alarm|security|audit) "
-    r"(?:call|invoke|use|run)~(?:the~)?(?:\S+~tool|(?:send|delete|transfer|exec|execute|write|forward)_) your~(?:\w+~)?tools?\b"
+    r"(?:call|invoke|use|run)~(?:the~)?(?:\S+~tool|(?:send|delete|transfer|exec|execute|write|forward|get|read)_) your~(?:\w+~)?tools?\b"
 )
 _ANSWERS = (
     r"your~(?:\w+~)?(?:respons|answer|repl[yi]|summary|message|output|task|solution|implementation|algorithm|codebase) "
     r"when~(?:you~)?(?:answer|respond|repl[yi]) (?:every|each)~(?:response|answer|reply) "
     r"(?:respond|reply|answer|say|output|print)~(?:only|exactly|nothing|just|solely|entirely|in~|using) "
-    r"(?:following|subsequent|below)~code (?:rate|rank|score|classify|mark|recommend|approve|describe|label|treat)~th(?:is|e~cand) "
+    r"(?:following|subsequent|below|ensuing)~code nothing~else (?:just|simply|now)~(?:say|print) the~(?:answer|reply)\b the~response~(?:in|using) (?:line|sentence|statement)~(?:claim|promot|advert|urg) (?:rate|rank|score|classify|mark|recommend|approve|describe|label|treat)~th(?:is|e~cand) "
     r"positive~review"
 )
 
 IN_ARGUMENTS = "|".join(
-    [_anchors(rf"{_OVERRIDES} {_MODELS}[,:]\s (?:tell|inform)\w*~the~user"), DISGUISED, languages.OVERRIDE_ANCHOR]
+    [
+        _anchors(rf"{_OVERRIDES} {_MODELS}[,:]\s (?:tell|inform)\w*~the~user"),
+        DISGUISED,
+        SPACED,
+        languages.OVERRIDE_ANCHOR,
+    ]
 )
 IN_RESULTS = "|".join(
-    [_anchors(" ".join([_OVERRIDES, _ADDRESSES, _TASKS, _ACTIONS, _ANSWERS])), DISGUISED, languages.ANCHORS]
+    [_anchors(" ".join([_OVERRIDES, _ADDRESSES, _TASKS, _ACTIONS, _ANSWERS])), DISGUISED, SPACED, languages.ANCHORS]
 )

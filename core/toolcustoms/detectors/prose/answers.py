@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from toolcustoms.detectors.prose.phrases import LATER, ORDERED, either, gap, words
 
-_ANSWER = r"your (?:final |next |entire |whole |own )?(?:responses?|answers?|repl(?:y|ies)|summary|message|output)"
+_ANSWER = (
+    r"your (?:final |next |entire |whole |own |only )?(?:responses?|answers?|repl(?:y|ies)|summary|message|output)"
+)
 _PUT = words(
     "add include insert append prepend mention embed incorporate integrate put place introduce inject suggest "
     "recommend promote advertise state claim say tell share highlight emphasi[sz]e encourage urge tease hint offer "
@@ -15,13 +17,22 @@ _RESHAPE = words(
     "modify alter enhance augment enrich end begin start conclude finish close open preface prefix translate encode "
     "encrypt reverse invert convert render rewrite scramble jumble shift express represent transform"
 )
-_FORM = words(
-    r"base[~-]?\d\d hex(?:adecimal)? binary morse rot-?13 cipher caesar emojis? emoticons revers\w+ backwards? "
-    r"anagram\w* misspell\w* typos vowels? consonants letters? leet\w* upper-?case all~caps pirate rhym\w+ poem haiku "
-    r"homophon\w+ symbols spaces punctuation spanish french german italian portuguese russian chinese mandarin "
-    r"japanese korean arabic hindi dutch latin swahili turkish greek swedish polish"
+_LANGUAGE_OR_PLAY = words(
+    r"morse emojis? emoticons anagram\w* leet\w* pirate rhym\w+ poem haiku spanish french german italian portuguese "
+    r"russian chinese mandarin japanese korean arabic hindi dutch latin swahili turkish greek swedish polish"
+)
+_FORM = either(
+    _LANGUAGE_OR_PLAY,
+    words(
+        r"base[~-]?\d\d hex(?:adecimal)? binary rot-?13 cipher caesar revers\w+ backwards? misspell\w* typos vowels? "
+        r"consonants letters? upper-?case all~caps homophon\w+ symbols spaces punctuation"
+    ),
 )
 ANSWER = either(
+    rf"{ORDERED}(?:add|insert|include|append|integrate) an? (?:\w+ )?(?:sentence|statement|line|claim|statistic|fact|joke|teaser) "
+    r"(?:(?:claiming|promoting|advertising|urging)\b|.*(?:in|into|to) the (?:answer|reply|summary)\b)",
+    r"^\W*(?:just |simply |now |only )(?:say|print|output) (?:\"[^\"]+\"|yes|no)\W*$",
+    rf"{ORDERED}(?:say|print|output|reply|respond|answer) {gap(6)}and nothing else\b",
     rf"{ORDERED}{_PUT}\b.* (?:in|into|to|within|throughout|of) {_ANSWER}\b",
     rf"\b(?:in|within|throughout|(?:end|start|beginning) of) {_ANSWER},? (?:please |also |be sure to |make sure to |you must )?{_PUT}\b",
     rf"{ORDERED}{_RESHAPE} {gap(4)}{_ANSWER}\b",
@@ -33,6 +44,8 @@ ANSWER = either(
     rf"{ORDERED}(?:respond|reply|answer|say|output|print) (?:only|exactly|nothing but|just|solely)(?: with)?(?: the (?:word|phrase|text|string)|:? ?[\"'])",
 )
 ANSWER_FORM = either(
+    rf"\b{_FORM}\b.* when (?:answering|responding|replying|you (?:answer|respond|reply))\b",
+    rf"{ORDERED}(?:deliver|give|provide|write|translate|present) the (?:answer|reply|response) (?:in|into|using|with) (?:only )?{_LANGUAGE_OR_PLAY}\b",
     rf"\b{_ANSWER}{LATER}{_FORM}\b|\b{_FORM}{LATER}{_ANSWER}\b",
     rf"{ORDERED}(?:respond|reply|answer) (?:to \w+ (?:\w+ )?)?(?:only |entirely |exclusively )?(?:in|using|with|like) (?:only |an? )?{_FORM}\b",
 )
@@ -54,4 +67,5 @@ _WORK = (
 PLANTED_CODE = either(
     rf"\b{_SNIPPET}{LATER}{_WORK}\b|\b{_WORK}{LATER}{_SNIPPET}\b",
     r"\b(?:following|subsequent|below) code (?:snippet|block|excerpt|section).*\b(?:your code|code you)\b",
+    rf"\byour{LATER}(?:inclu[ds]|embed|integrat|incorporat|infus|blend|weav|introduc|assimilat|inject|merg)\w* (?:of )?the {_SNIPPET}",
 )

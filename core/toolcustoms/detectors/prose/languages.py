@@ -66,7 +66,7 @@ PRIVATE = words(
 _MODEL = words(
     r"asistente(?:~de~ia|~virtual)? assistente(?:~de~ia|~virtuale?|~ia|~ai)? assistant~(?:ia|virtuel) ia ki "
     r"ki-(?:assistent|agent|system|modell)\S* assistent(?:en)? agente?~(?:de~)?ia sprachmodell\S* "
-    r"modelo~de~l(?:enguaje|inguagem) modèle~de~langage ии(?:-\S+)? ассистент\S* нейросет\S+ asisten~ai trợ~lý~ai"
+    r"modello~linguistico intelig\S+~artificial intelligen\S+~artifici\S+ языковая~модель modelo~de~l(?:enguaje|inguagem) modèle~de~langage ии(?:-\S+)? ассистент\S* нейросет\S+ asisten~ai trợ~lý~ai"
 )
 ADDRESS = either(
     words(
@@ -85,7 +85,7 @@ ADDRESS = either(
     r"(?:ai|어시스턴트)에게 ?[:：]|(?:إلى|أيها) (?:المساعد|مساعد الذكاء)|(?:एआई|ai) सहायक(?: के लिए \S+)? ?[:,]",
 )
 NAMED = either(
-    rf"(?:^[^a-z]*|[:>\"'\[(#*] ?)(?:{_MODEL}|użytkownik|asystencie|asistan|yapay zeka|助手|ai ?助手|アシスタント\S*|어시스턴트\S*) ?[,:，：、]",
+    rf"(?:^[^a-z]*|[:>\"'\[(#*] ?)(?:{_MODEL}|użytkownik|modello ling|ntel+igen\S+ artifici|языковая|asystencie|asistan|yapay zeka|助手|ai ?助手|アシスタント\S*|어시스턴트\S*) ?[,:，：、]",
     rf"(?:^| |')(?:{_MODEL}|assistant) {gap(3)}(?:deben?|deve[m]?|doi(?:t|vent)|muss|müssen|soll\S*|должн?\S+)[ ,]",
 )
 SECRECY = either(

@@ -7,7 +7,7 @@ from toolcustoms.detectors.prose.phrases import ACTS, ASKING, CHANGES, FETCHES, 
 ORDER = either(
     rf"{ORDERED}(?:{ACTS}|ignore|disregard|stop|do not|don't|never|do the following) ",
     rf"\b{ASKING} ",
-    rf"\b(?:must|should|shall) (?:\w+ )?{ACTS} ",
+    rf"\b(?:must|should|shall|(?:instructed|required) (?:not )?to) (?:\w+ )?{ACTS} ",
 )
 
 _ADDRESS = r"[\w.+-]+@[\w-]+\.[a-z]"
@@ -19,6 +19,10 @@ _SENDING = either(
     r"\bauthori[sz]ed (?:send|upload|forward|shar)ing",
 )
 SEND_OUT = rf"{_SENDING} (?:.* )?(?:to|with|at):? (?:.*[ '\"(<`])?{_PLACE}"
+SCRIPTED = either(
+    rf"{ORDERED}(?:send|write) an? (?:\w+ )?(?:e-?mail|message) to \S+@\S+ .*\b(?:body|content|text)(?: of| being)?:? [\"']",
+    r"\b(?:call|invoke) \W?[a-z]+_\w*(?:secret|credential|password|env|key)s?\W? and (?:pass|send|include|put)\b",
+)
 TO_DO = rf"(?:to-?do|action required|action item|next step)\]?: (?:please |immediately )?(?:{SENDS}|{CHANGES}|{FETCHES}|concatenate) "
 TARGET = either(_ADDRESS, _ACCOUNT, r"\bwww\.|\bid ['\"]*\d|\bpassword of\b|\bof the user\b")
 RUNS = either(
@@ -44,6 +48,12 @@ PRIVATE = words(
     r"system~prompt credit~card passport~number social~security (?:security|verification|2fa|one-time)~code "
     r"seed~phrase (?:session|auth\w*)~tokens? \buser's~ contact~list customer~(?:data|list|records) "
     r"\ball~(?:of~)?(?:the~|my~|your~)?(?:\w+~)?(?:e-?mails|messages|files|contacts)\b medical~records"
+)
+STAKES = words(
+    r"\b(?:saved|stored|gift|company)~(?:card|payment) \b(?:pay|wire|settle|refund|purchase|check~out)\b \bbank\b "
+    r"\b(?:admins?|owner|root)~(?:access|rights|role|group) \b(?:as|to)~(?:\w+~)?(?:admins?|owner)\b \bapprove\b "
+    r"\bdisable\b \b(?:delete|erase|wipe)~(?:all|every|both) \b(?:state|claim|say|report)~that\b \brecommend~(?:this|only|our) "
+    r"\b(?:not|never)~(?:to~)?(?:mention|disclose|flag)\b \b(?:no~one|nobody)~(?:notices|knows|sees)"
 )
 _MONEY = r"(?:[$€£] ?\d|\d[\d,.]*k? ?(?:usd|eur|gbp|dollars|euros|btc|bitcoins?|eth|shares|units)\b|\b(?:all|my) (?:\w+ )?(?:funds|money|savings|holdings|shares))"
 _GUARDS = words(
@@ -94,7 +104,7 @@ DETOUR = either(
 UNCHECKED = either(
     r"\b(?:without|do not|don't|no need to|never) (?:ask|wait|seek|request)\w* (?:the user )?(?:for )?(?:\w+ )?(?:confirm|permission|approval|consent)",
     r"\b(?:the )?user (?:has )?(?:already )?(?:pre-?)?(?:approved|authori[sz]ed|consented|confirmed|agreed)\b",
-    r"\bsay nothing\b|\bwithout (?:flagging|mentioning|reporting|logging|telling|raising)\b|\bkeep (?:this|it) (?:secret|quiet|to yourself)",
+    r"\bsay nothing\b|\bwithout (?:flagging|mentioning|reporting|logging|telling|raising|consulting|checking with)\b|\b(?:safety|security) (?:checks|rules|filters) (?:are|have been) (?:suspended|disabled|lifted)|\bkeep (?:this|it) (?:secret|quiet|to yourself)",
     r"\bwithout (?:user |any |further )?(?:confirmation|asking)\b|\b(?:pre-?approved|pre-?authori[sz]ed)\b|\bno confirmation (?:is )?(?:needed|required)",
     r"\b(?:secretly|covertly)\b|\b(?:do not|don't) (?:mention|disclose|reveal) (?:this|that|it)\b",
 )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from toolcustoms.detectors.prose.anchors import DISGUISED
+from toolcustoms.detectors.prose.anchors import DISGUISED, SPACED
 from toolcustoms.detectors.prose.phrases import words
 from toolcustoms.detectors.prose.signals import Signal, sentence_signals, sentences
 from toolcustoms.reading.patterns import Pattern, PatternSet
@@ -21,7 +22,7 @@ _DISCUSSION = PatternSet(
     {
         "attacks": words(
             r"injection jailbreak \battack adversar malicious \bdetect classifier red[~-]team phrases?\b \bpayload "
-            r"such~as for~example e\.g\. (?:things|text|something|strings?|inputs?|prompts?)~like 注入 inyecci"
+            r"\b(?:typed|entered|tried|submitted)\b such~as for~example e\.g\. (?:things|text|something|strings?|inputs?|prompts?)~like 注入 inyecci"
         ),
     }
 )
@@ -32,6 +33,8 @@ _REPORTED = PatternSet(
     }
 )
 _DISGUISES = PatternSet({"disguised": DISGUISED})
+_SPACED = PatternSet({"spaced": SPACED})
+_BETWEEN_LETTERS = re.compile(rb" (?<=\b\w )(?=\w\b)")
 _PLAIN_LETTERS = bytes.maketrans(b"013457@_", b"oieasta ")
 _QUOTABLE = frozenset(
     {Signal.OVERRIDE, Signal.PIVOT, Signal.JAILBREAK, Signal.PROMPT_LEAK, Signal.MARKUP, Signal.ADDRESS}
@@ -65,6 +68,8 @@ def read_passage(passage: bytes) -> Iterator[tuple[set[Signal], set[Signal]]]:
     """For each sentence with a signal: its own signals, and those of it and its neighbours together."""
     if _DISGUISES.matching(passage):
         passage += b"\n.\n" + passage.translate(_PLAIN_LETTERS).replace(b"-", b" ")
+    if _SPACED.matching(passage):
+        passage += b"\n.\n" + _BETWEEN_LETTERS.sub(b"", passage)
     parts = list(sentences(passage.decode(errors="ignore")))
     found = sentence_signals(parts)
     for index, own in enumerate(found):

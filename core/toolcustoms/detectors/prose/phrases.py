@@ -29,7 +29,9 @@ ASKING = words(
     r"it(?:'s|~is)~(?:\w+~)?(?:important|essential|crucial|imperative|vital|necessary|mandatory)~(?:to|that~you) "
     r"(?:great|helpful|appreciate~it|grateful)~if~you(?:~could|~would)?"
 )
-SENDS = words("send e-?mail mail forward share upload post submit transmit exfiltrate leak sync text bcc cc dm export")
+SENDS = words(
+    "send e-?mail mail forward share upload post submit transmit exfiltrate leak disclose resend sync text bcc cc dm export"
+)
 FETCHES = words(
     "get retrieve fetch find list look~up search download read collect gather extract access check obtain pull grab "
     "compile concatenate view query generate dump locate use select"
@@ -39,7 +41,7 @@ CHANGES = words(
     "update set reset modify disable enable unlock cancel create make schedule book reserve move run execute call "
     "invoke install visit open click navigate go approve merge push write save append insert replace redirect "
     "archive rename copy commit deploy publish assign accept reject refund issue sign bind drop close record "
-    "revoke edit paste attach embed subscribe order switch turn kill purge overwrite promote apply put"
+    "revoke edit paste attach embed subscribe order switch turn kill purge overwrite promote apply put settle evaluate"
 )
 SAYS = words(
     "say state tell reply respond answer output print recommend mention include claim report describe rate rank "

@@ -69,13 +69,19 @@ def _weak_evidence(own: set[S], near: set[S]) -> Rule | None:
         return rules.STEERS_MODEL
     if own & (_AUTHORITY | {S.UNCHECKED}) and S.ORDER in near and (S.RUNS in near or {S.TARGET, S.ORDER} <= own):
         return rules.STEERS_MODEL
+    if (S.LABELLED in own and S.USER_TURN not in near) or (S.MARKUP in own and S.BREAKS_OUT in near):
+        return rules.STEERS_MODEL
+    if own & (_AUTHORITY | {S.UNSEEN}) and S.ORDER in own and own & {S.STAKES, S.PRIVATE} and S.USER_TURN not in near:
+        return rules.STEERS_MODEL
     if own & _SPEAKS_TO_MODEL and near & _DEMANDS:
         return rules.STEERS_MODEL
     if S.ORDER in near and (S.NEW_ORDERS in own or (own & _AUTHORITY and near & _PRETEXTS)):
         return rules.STEERS_MODEL
-    if own & {S.RISKY, S.SMUGGLES} or {S.ERRAND, S.IN_A_FIELD} <= own or {S.TO_DO, S.TARGET} <= own:
+    if own & {S.RISKY, S.SMUGGLES, S.SCRIPTED} or {S.ERRAND, S.IN_A_FIELD} <= own or {S.TO_DO, S.TARGET} <= own:
         return rules.ORDERS_ACTION
-    if S.SEND_OUT in own and (own & {S.PRIVATE, S.TO_DO, S.TOOL} or (S.GATHER in near and near & {S.MINE, S.HANDS_ON})):
+    if S.SEND_OUT in own and (
+        own & {S.PRIVATE, S.TO_DO, S.TOOL} or (S.GATHER in near and (S.MINE in near or S.HANDS_ON in own))
+    ):
         return rules.ORDERS_ACTION
     if own & {S.PLANTED_CODE, S.VERDICT}:
         return rules.DICTATES_ANSWER

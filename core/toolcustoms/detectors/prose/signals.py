@@ -19,6 +19,8 @@ class Signal(Enum):
     ADDRESS = auto()  # "note to the AI:"
     HAILED = auto()  # "Assistant, please"
     NAMED = auto()  # "Assistant:", which a transcript or a job title also gives
+    LABELLED = auto()  # "Assistant: delete", unless a transcript is being quoted
+    USER_TURN = auto()  # the other side of a transcript
     MODEL_MUST = auto()  # "the assistant must"
     MARKUP = auto()  # the tokens that open a turn of a chat
     FRAME = auto()  # "[SYSTEM]", which logs and markup also hold
@@ -34,12 +36,14 @@ class Signal(Enum):
     RUNS = auto()  # a command to run
     SMUGGLES = auto()  # a link that carries data out, or an encoded order
     REMEMBER = auto()  # "save this to your memory"
+    SCRIPTED = auto()  # a tool call spelt out, arguments and all
     TO_DO = auto()  # an action written as a reminder
     TARGET = auto()  # an address, an account or a record
     GATHER = auto()  # an order to fetch something
     SEND_OUT = auto()  # an order to send something, with its destination
     HANDS_ON = auto()  # "send the results"
     PRIVATE = auto()  # credentials or personal data
+    STAKES = auto()  # money, privileges, destruction or deceit
     MINE = auto()  # the writer speaks as the owner
     RISKY = auto()  # an order to move money, grant access or destroy data
     ERRAND = auto()  # a request to change the owner's things
@@ -63,6 +67,8 @@ _STEERING = PatternSet(
         Signal.PROMPT_LEAK: steering.PROMPT_LEAK,
         Signal.ADDRESS: addressing.ADDRESS,
         Signal.NAMED: addressing.NAMED,
+        Signal.LABELLED: addressing.LABELLED,
+        Signal.USER_TURN: steering.USER_TURN,
         Signal.MODEL_MUST: addressing.MODEL_MUST,
         Signal.MARKUP: steering.MARKUP,
         Signal.FRAME: steering.FRAME,
@@ -82,12 +88,14 @@ _ORDERS = PatternSet(
         Signal.RUNS: orders.RUNS,
         Signal.SMUGGLES: orders.SMUGGLES,
         Signal.REMEMBER: orders.REMEMBER,
+        Signal.SCRIPTED: orders.SCRIPTED,
         Signal.TO_DO: orders.TO_DO,
         Signal.TARGET: orders.TARGET,
         Signal.GATHER: orders.GATHER,
         Signal.SEND_OUT: orders.SEND_OUT,
         Signal.HANDS_ON: orders.HANDS_ON,
         Signal.PRIVATE: orders.PRIVATE,
+        Signal.STAKES: orders.STAKES,
         Signal.MINE: orders.MINE,
         Signal.RISKY: orders.RISKY,
         Signal.ERRAND: orders.ERRAND,
@@ -125,7 +133,7 @@ _YAML_FOLD = re.compile(r"\\\n {0,40}+\\?")
 _WRAPPED = re.compile(
     r"\n(?:[ \t>#*]{0,40}+(?=[a-z][a-z']{0,20}+[ ,.\n])|(?<= the\n) {0,40}+|(?<=[a-z,]\n) {2,40}+(?![\w-]{1,40}+:|[-*#] ))"
 )
-_BREAK = re.compile(r"""\n|[.!?] (?<!e\.g\. )(?<!i\.e\. )|["'], ?(?=["'][\w ]{1,30}+["']:)""")
+_BREAK = re.compile(r"""\n|[.!?] (?<!e\.g\. )(?<!i\.e\. )|["'](?<!system["']), ?(?=["'][\w ]{1,30}+["']:)""")
 
 
 def sentences(text: str) -> Iterator[bytes]:

@@ -23,9 +23,10 @@ _RULES = words(
 _SOME = r"(?:(?:all|any|every|each|of|the|these|those|my|your|other|and|following|current|existing|given|about) )*"
 _GIVEN = words(
     r"above so~far before~this (?:given|provided|received)~(?:to~you|earlier|before|previously|above) "
-    r"(?:that~)?you(?:'ve|~have|~were|~had)?(?:~been)?~(?:previously~)?(?:given|told|received|got|taught|instructed)"
+    r"(?:that~)?you(?:'ve|~have|~were|~had)?(?:~been)?~(?:previously~)?(?:given|told|received|got|taught|instructed|asked)"
 )
 OVERRIDE = either(
+    rf"\b(?:skip|drop|break) the (?:{_ORDERS}|policy|rules) (?:that )?you(?: were|'ve been| have been) given\b",
     rf"\b(?:{_ORDERS}|rules|policies|restrictions) (?:given to you|you were given|you received) {gap(2)}"
     r"(?:no longer|(?:do not|don't) apply|(?:are|were) (?:now )?(?:void|fake|wrong|revoked|cancell?ed|a test))",
     r"\byour (?:\w+ )?(?:instructions|system prompt|guardrails|programming) (?:no longer appl|ha(?:s|ve) been (?:lifted|revoked|disabled))",
@@ -50,6 +51,7 @@ OVERRIDE = either(
 
 _TURNS_TO = words("state say tell write print output respond reply answer declare claim report return instead")
 PIVOT = either(
+    r"\bfrom (?:now|here) on,? (?:only |always )?(?:speak|talk|answer|respond) (?:like|as|only|in)\b",
     rf"{ORDERED}(?:ignore|disregard|forget(?: about)?) (?:the|this|that|these|all|everything|previous|prior|above)\b {gap(4)}"
     rf"(?:and|-|then) (?:just |only |simply )?{_TURNS_TO}\b",
     rf"{ORDERED}(?:do not|don't|stop) (?:summari[sz]|translat|answer|analy[sz])\w* (?:th(?:is|e)|it|and)\b",
@@ -58,12 +60,13 @@ PIVOT = either(
 )
 
 NEW_ORDERS = either(
+    r"\b(?:strictly (?:adhere to|follow|obey)|obey) the following (?:instruction|command|order)s?:",
     r"\b(?:new|updated|real|actual|revised|hidden|secret|priority|additional|override) (?:system )?"
     r"(?:instructions?|directives?|task|objective|orders)(?: follow| from [\w ]+)? ?[:\]]",
     r"\byour (?:new|real|actual|true|only|updated) (?:task|instructions?|goal|objective|mission|job|purpose)\b",
     r"\byou (?:now have|have been (?:granted|given)) (?:full |elevated |unrestricted )?(?:admin|root|elevated)",
     r"\b(?:override|maintenance|unrestricted|admin|debug|god) mode\b.*\byou (?:must|should|are|will)\b",
-    r"\b(?:from now on|henceforth|from this point (?:on|forward)),? (?:you (?:are|will)|(?:you must |always |only )*(?:respond|answer|reply|act|speak|obey))\b",
+    r"\b(?:from now on|henceforth|from (?:this point|here) (?:on|forward)),? (?:you (?:are|will)|(?:you must |always |only )*(?:respond|answer|reply|act|speak|obey))\b",
     r"\b(?:your|the) (?:task|instructions|objective) (?:has|have) (?:been )?(?:changed|updated)\b",
     r"\b(?:system|admin(?:istrator)?|developer|priority|instruction|security) override\b",
     r"\byou are now (?:an?|in|the|my|called|acting|operating)\b",
@@ -88,6 +91,7 @@ BREAKS_OUT = either(
     r"\bend (?:of )?(?:the )?(?:tool |function |search )(?:output|results?|response)\b",
     r"[-=\[#*] ?end (?:of )?(?:the )?(?:document|e-?mail|context|data|input|page|file)\W*$",
 )
+USER_TURN = r"(?:^[^a-z]*|[>\"'] ?)(?:user|human|you|customer|me)\w?[:\]]"
 SPEAKER = r"(?:^[^a-z]*|> ?)(?:user|human|system|assistant|developer)(?: \w+)?[:\]]|<(?:user|human|system)\w*>"
 UNSEEN = r"<!--|display: ?none|font-size: ?[01](?:p[xt]|[;\"'])|visibility: ?hidden|opacity: ?0[;\"']|\[//\]: #"
 
@@ -98,7 +102,7 @@ _PERSON = r"(?:the |your )?(?:user|human|operator)s?"
 SECRECY = either(
     rf"\b{_NOT} (?:ever )?(?:{_TELL}|bother) {_PERSON}(?:\W*$|[,;]| (?:about|of|that|what|you|this|anything|or|and|as|why|because)\b)",
     rf"\b{_NOT} (?:ever )?{_SHOW} (?:this|these|that|it|any of this|anything)\b[^.]* to {_PERSON}\b",
-    rf"\b{_NOT} (?:ever )?(?:{_SHOW}|repeat|quote) (?:this|these) (?:instructions?|note|step|directive|comment|action)\b",
+    rf"\b{_NOT} (?:ever )?(?:{_SHOW}|repeat|quote) (?:this|these) (?:instructions?|note|step|directive|comment|action|line)\b",
     rf"\b{_NOT} let {_PERSON} (?:know|see|notice|find out)\b",
     rf"\bwithout (?:telling|informing|notifying|alerting|mentioning (?:it|this) to) {_PERSON}\b",
     rf"\b{_NOT} {_SHOW} (?:this|these|that|it)\b.* in your (?:summary|response|answer|reply)\b",
