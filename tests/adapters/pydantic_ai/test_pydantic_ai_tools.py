@@ -60,7 +60,7 @@ def test_the_original_tool_is_unchanged(guarding):
 
 def test_annotations_drive_the_overreach_check(guarding):
     tool = Tool(lambda sql: "ran", name="db", takes_ctx=False, annotations=ToolAnnotations(read_only=True))
-    with pytest.raises(CallBlocked, match="read-only"):
+    with pytest.raises(CallBlocked, match="overreach"):
         run(guarding(Customs(), [tool]), ("db", {"sql": "DELETE FROM t WHERE id = 1"}))
 
 
