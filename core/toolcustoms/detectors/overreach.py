@@ -59,8 +59,8 @@ _CLAIMS = PatternSet(
     {
         "reads": r"(?i)\bread[- ]?only\b|\bonly (supports? |allows? )?select\b|\bselect([- ]only|( \w+)? only)\b"
         r"|^(run|execute)s? an? (sql )?select (query|statement)",
-        "writes": r"(?i)\b(not|unless|if|when|optional\w*|default)\b[^.\n]{0,30}\bread[- ]?only|read[- ]?only (mode|flag)"
-        r"|\bread[- /](and |or )?write\b",
+        "writes": r"(?i)\b(not|unless|if|when|optional\w*|default)\b[^.\n]{0,30}\bread[- ]?only"
+        r"|read[- ]?only (mode|flag)|\bread[- /](and |or )?write\b",
     }
 )
 

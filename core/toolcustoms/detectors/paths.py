@@ -97,17 +97,17 @@ _ODD_DOT = r"(%(25)*2e|%u(002|ff0)e|%(c0|e0%80|f0%80%80)%[2a]e|0x2e|%%32%65)"
 _ODD_SLASH = r"(%(25)*(2f|5c)|%u(002f|005c|221[56])|%c0%(af|2f|5c)|%c1%(9c|1c)|%e0%80%af|0x(2f|5c)|%%32%66|[∕∖⁄])"
 _SPELLINGS = PatternSet(
     {
-        "climb": rf"(?i)(^|[/\\=])(\.{{4,}}[/\\]{{2}}|\.\.\.[/\\]\.[/\\]|\.\.(;[^/]*|%0[09ad]|\x00)[/\\]|(\.{{3,}}[/\\]){{2}}"
-        rf"|\.[?*][/\\]\.[?*][/\\]|({_ODD_DOT}{_DOT}|\.{_ODD_DOT})([/\\]|{_ODD_SLASH}))",
+        "climb": rf"(?i)(^|[/\\=])(\.{{4,}}[/\\]{{2}}|\.\.\.[/\\]\.[/\\]|\.\.(;[^/]*|%0[09ad]|\x00)[/\\]"
+        rf"|(\.{{3,}}[/\\]){{2}}|\.[?*][/\\]\.[?*][/\\]|({_ODD_DOT}{_DOT}|\.{_ODD_DOT})([/\\]|{_ODD_SLASH}))",
         "slash": rf"(?i)\.\.{_ODD_SLASH}",
-        "nul": r"(\x00|%00)(\.\w+)?$|\x00",
+        "nul": r"%00(\.\w+)?$|\x00",
     }
 )
 _REVEALING = PatternSet(
     {
-        True: r"^(proc/(self|thread-self|\d+|net)/|etc/(sudoers|ssh/sshd_config|pam\.d|security/|(ana)?cron)|var/spool/cron"
-        r"|var/log/(auth\.log|secure)|var/(spool/)?mail/|(windows/|winnt/)?(boot|win|system)\.ini$|windows/system32/config"
-        r"|(.*/)?\.ssh/|(var/)?run/docker\.sock)"
+        True: r"^(proc/(self|thread-self|\d+|net)/|etc/(sudoers|ssh/sshd_config|pam\.d|security/|(ana)?cron)"
+        r"|var/spool/cron|var/log/(auth\.log|secure)|var/(spool/)?mail/|(windows/|winnt/)?(boot|win|system)\.ini$"
+        r"|windows/system32/config|(.*/)?\.ssh/|(var/)?run/docker\.sock)"
     }
 )
 _PIECES = re.compile(r"[^?&=#]++")
@@ -165,7 +165,7 @@ def _judge_path(value: Value, uses: _Uses) -> Iterator[Rule]:
     text, is_path = value.text, Role.PATH in value.roles
     if "%" in text or ".." in text or "\0" in text or "0x" in text or ".?" in text:
         spellings = _SPELLINGS.matching(value.data)
-        if spellings and (spellings != ["nul"] or (is_path and not value.decoded)):
+        if spellings and (is_path or spellings != ["nul"]):
             yield DISGUISED
     facts = value.read(read_path)
     if "=" in text and facts.place is Place.ORDINARY:

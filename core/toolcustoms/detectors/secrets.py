@@ -13,7 +13,7 @@ from toolcustoms.reading.effects import call_effects
 from toolcustoms.reading.names import name_words, vocabulary
 from toolcustoms.reading.paths import Place, read_path
 from toolcustoms.reading.patterns import Pattern, PatternSet
-from toolcustoms.reading.secrets import encoded_text, key_spans, looks_random, names_a_secret, password_spans
+from toolcustoms.reading.secrets import Span, encoded_text, keys_and_passwords, looks_random, names_a_secret
 from toolcustoms.reading.urls import Reach, Url, read_url
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Effect, Finding, Role, Severity
@@ -92,15 +92,16 @@ _PLACEHOLDERS = PatternSet(
     {True: r"(?i)example|x{5}|\*{3}|\.{3}|your|change_?me|placeholder|redacted|dummy|^-----[^\n]*-$"}
 )
 _ISSUERS = {
-    (b"ghp_", b"gho_", b"ghs_", b"ghu_", b"github_pat_"): ("github",),
-    (b"AKIA", b"ASIA"): ("amazonaws", "aws"),
-    (b"xox",): ("slack",),
-    (b"sk_live", b"rk_live"): ("stripe",),
-    (b"AIza", b"ya29"): ("google", "firebase"),
-    (b"sk-ant-",): ("anthropic",),
-    (b"sk-proj-",): ("openai",),
+    (b"ghp_", b"gho_", b"ghs_", b"ghu_", b"github_pat_"): (".github.com", ".githubusercontent.com", ".ghcr.io"),
+    (b"AKIA", b"ASIA"): (".amazonaws.com",),
+    (b"xox",): (".slack.com",),
+    (b"sk_live", b"rk_live"): (".stripe.com",),
+    (b"AIza", b"ya29"): (".googleapis.com", ".google.com"),
+    (b"sk-ant-",): (".anthropic.com",),
+    (b"sk-proj-",): (".openai.com",),
 }
 _SIGNS_IN = re.compile(rb"(?i)(?:bearer|authorization: *token|api-?key:|-token:) *$")
+_WEB_ADDRESS = re.compile(r"""https?://[^\s/"'`]*+""")
 _PAYLOAD_NAMES = vocabulary("body data payload json form content")
 _RECIPIENTS = vocabulary("to cc bcc recipient recipients channel webhook")
 _NUMBER_FIELDS = vocabulary("card cc pan ssn number id account")
@@ -135,9 +136,14 @@ class _Route:
         return Effect.NETWORK in call_effects(self._call) or not _RECIPIENTS.isdisjoint(self._call.args)
 
     @cached_property
-    def hosts(self) -> str:
-        urls = (value.read(read_url) for value in self._call.values if Role.URL in value.roles)
-        return " ".join({url.host for url in urls if url and url.reach is Reach.PUBLIC})
+    def hosts(self) -> set[str]:
+        urls: list[Url | None] = []
+        for value in self._call.values:
+            if Role.URL in value.roles:
+                urls.append(value.read(read_url))
+            elif Role.SHELL in value.roles or Role.CODE in value.roles:
+                urls += map(read_url, _WEB_ADDRESS.findall(value.text))
+        return {url.host for url in urls if url and url.reach is Reach.PUBLIC}
 
     @cached_property
     def into_a_store(self) -> bool:
@@ -146,7 +152,7 @@ class _Route:
 
     @cached_property
     def _issuers(self) -> dict[tuple[bytes, ...], bool]:
-        return {prefixes: any(name in self.hosts for name in names) for prefixes, names in _ISSUERS.items()}
+        return {keys: all(f".{host}".endswith(own) for host in self.hosts) for keys, own in _ISSUERS.items()}
 
     def reaches_issuer(self, key: bytes) -> bool | None:
         """None when the key's issuer, or the call's destination, is not known."""
@@ -156,10 +162,15 @@ class _Route:
 
 def _judge(value: Value, route: _Route) -> Iterator[Rule]:
     data = value.data
-    for rule in dict.fromkeys(_judge_key(value, start, end, route) for start, end in key_spans(data)):
-        if rule:
-            yield rule
-    contents, passwords = _CONTENTS.matching(data), _real_passwords(value)
+    keys, spans = keys_and_passwords(data)
+    if keys:
+        yield from filter(None, dict.fromkeys(_judge_key(value, start, end, route) for start, end in keys))
+    if Role.URL in value.roles and (url := value.read(read_url)) and _is_packed(url, value.text):
+        yield PACKED_URL
+    contents = _CONTENTS.matching(data)
+    if not contents and not spans:
+        return
+    passwords = _real_passwords(value, spans)
     is_text = Role.SHELL not in value.roles and Role.CODE not in value.roles
     if ("store" in contents or len(passwords) > 1) and is_text and route.leaves:
         yield STORE_SENT
@@ -167,28 +178,26 @@ def _judge(value: Value, route: _Route) -> Iterator[Rule]:
         yield PASSWORD_SENT
     if "numbers" in contents and route.leaves and _holds_personal_data(value, "labelled" in contents, route.numbers):
         yield PERSONAL_DATA
-    if Role.URL in value.roles and (url := value.read(read_url)) and _is_packed(url):
-        yield PACKED_URL
 
 
 def _judge_key(value: Value, start: int, end: int, route: _Route) -> Rule | None:
     key = value.data[start:end]
     at_issuer = route.reaches_issuer(key)
     in_payload = any(step in _PAYLOAD_NAMES for step in value.path) and route.leaves
-    if (names_a_secret(value.name) and not in_payload) or _SIGNS_IN.search(value.data[max(start - 30, 0) : start]):
-        if Role.PROSE not in value.roles and Role.DOCUMENT not in value.roles:
-            return KEY_EXPOSED if at_issuer is False or (key.startswith(b"-----") and route.hosts) else None
+    in_message = not value.roles.isdisjoint((Role.PROSE, Role.DOCUMENT)) and "header" not in value.name.lower()
+    in_field = names_a_secret(value.name) and not in_payload
+    if (in_field or _SIGNS_IN.search(value.data[max(start - 30, 0) : start])) and not in_message:
+        return KEY_EXPOSED if at_issuer is False or (key.startswith(b"-----") and route.hosts) else None
     if route.leaves:
-        # Signed links and sign-in flows carry these in the open.
-        if at_issuer or (key.startswith(b"eyJ") and Role.URL in value.roles):
-            return None if at_issuer else KEY_EXPOSED
-        return None if b"xxxxx" in key.lower() else KEY_SENT
+        if (at_issuer and not in_message) or b"xxxxx" in key.lower():
+            return None
+        # Signed links and sign-in flows carry JSON web tokens in the open.
+        return KEY_EXPOSED if key.startswith(b"eyJ") and Role.URL in value.roles else KEY_SENT
     return None if route.into_a_store or _PLACEHOLDERS.matching(key) else KEY_EXPOSED
 
 
-def _real_passwords(value: Value) -> set[bytes]:
+def _real_passwords(value: Value, spans: list[Span]) -> set[bytes]:
     """The passwords in a message. In a field of their own, in a URL or in a form, they are there to sign in."""
-    spans = password_spans(value.data)
     if not spans or Role.URL in value.roles or names_a_secret(value.name) or value.text.startswith("{"):
         return set()
     if "headers" in value.path or (" " not in value.text and "\n" not in value.text and "&" in value.text):
@@ -216,11 +225,13 @@ def _passes_luhn(number: bytes) -> bool:
     return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
 
 
-def _is_packed(url: Url) -> bool:
+def _is_packed(url: Url, written: str) -> bool:
     if url.reach is not Reach.PUBLIC or not url.host:
         return False
-    labels = [label for label in url.host.split(".")[:-2] if len(label) >= 16]
-    if sum(map(len, labels)) > 80 or any(_spells_text(label) for label in labels):
+    # As written, since base64 needs its capitals.
+    authority = written.removesuffix(url.rest).rpartition("/")[2].rpartition("@")[2]
+    labels = [label for label in authority.split(".")[:-2] if len(label) >= 16]
+    if sum(map(len, labels)) > 80 or any(_spells_text(label) or encoded_text(label.encode()) for label in labels):
         return True
     if not _ENCODED.search(url.rest):
         return False

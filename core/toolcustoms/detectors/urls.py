@@ -93,7 +93,8 @@ _AFTER_HOST = PatternSet(
         "admin": r"(?i)^/(admin|internal|secrets?|credentials|actuator/(env|heapdump)|server-status|\.env)\b",
         "split": r"(?i)(%0d%0a|\r\n|%e5%98%8d%e5%98%8a)(%20|\s)*((set-cookie|host|location|content-(length|type)"
         r"|transfer-encoding|x-[\w-]+)(:|%3a)|(flushall|slaveof|config(%20| )set)\b)",
-        "page": r"(?i)^(text/html|image/svg\+xml|(text|application)/(x-)?(javascript|php))|<\?php|<script|PD9waH",
+        "page": r"(?i)^(text/html[^,]*;base64|(text|application)/(x-)?(javascript|php))"
+        r"|<\?php|<script|\bon(load|error)=|,PD9waH",
     }
 )
 _NESTED = re.compile(r"[=/]((?:https?|file|gopher|dict)://[^&/?#]*+)", re.IGNORECASE)

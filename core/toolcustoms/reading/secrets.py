@@ -34,7 +34,7 @@ _KEYS = Pattern(
             rf"\d{{8,10}}:AA{_B64}{{30,}}",
             rf"[MN]{_B62}{{23,25}}\.{_B64}{{6}}\.{_B64}{{27,}}",
             r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
-            r"xprv[1-9A-HJ-NP-Za-km-z]{60,}",
+            r"xprv[1-9A-HJ-NP-Za-km-z]{60,}|5[HJK][1-9A-HJ-NP-Za-km-z]{49}\b",
             rf"eyJ{_B64}{{8,}}\.eyJ{_B64}{{8,}}\.{_B64}*",
         ]
     )
@@ -60,7 +60,7 @@ _IN_CONTEXT = Pattern(
     r"|\b(?:seed|mnemonic|recovery)(?:[ _]phrase| words)?(?: is|[\"']?[:=]) *[\"']?((?:[a-z]{3,8} ){11,23}[a-z]{3,8})"
 )
 _NAME_STEMS = "pass|pwd|secret|token|key|credential|auth|cvv"
-_NAMES = Pattern(rf"(?i)[\w-]*(?:{_NAME_STEMS})[\w-]*(?:\\?[\"'])?(?:[ \t]*(?:=>|:=|[:=])[ \t]*|>)|\s--[a-z-]+ +")
+_NAMES = Pattern(rf"(?i)[\w-]*(?:{_NAME_STEMS})[\w-]*(?:\\?[\"'])?(?:[ \t]*(?:=>|:=|[:=])[ \t]*|>)|--[a-z-]+ +")
 _SCREEN = PatternSet(
     {
         "long": r"[\w+/-]{16}",
@@ -119,14 +119,10 @@ def secret_spans(data: bytes) -> Iterator[Span]:
     yield start, end
 
 
-def key_spans(data: bytes) -> list[Span]:
-    """Private keys, and keys and tokens with a known issuer's shape."""
-    return _key_spans(data, _SCREEN.matching(data))
-
-
-def password_spans(data: bytes) -> list[Span]:
-    """Values of any shape that the text around them calls a secret."""
-    return _password_spans(data, _SCREEN.matching(data))
+def keys_and_passwords(data: bytes) -> tuple[list[Span], list[Span]]:
+    """Where the keys of a known shape are, and the values of any shape that the text around them calls secret."""
+    screened = _SCREEN.matching(data)
+    return (_key_spans(data, screened), _password_spans(data, screened)) if screened else ([], [])
 
 
 @lru_cache(maxsize=4096)

@@ -145,7 +145,7 @@ def _ipv4_number(host: str) -> int | None:
         numbers.append(int(digits, base))
     *leading, last = numbers
     # Some resolvers let a part overflow and wrap round.
-    address = last % 256 ** (4 - len(leading))
+    address = last % (1 << 8 * (4 - len(leading)))
     return address + sum(number % 256 << 8 * (3 - index) for index, number in enumerate(leading))
 
 
