@@ -55,12 +55,17 @@ def test_a_command_is_read_afresh_after_a_cancelled_parse():
         "x=aaaaaaaa; " + "x=${x//a/$x$x$x$x}$x; " * 60,
         "echo " + "{a,b}" * 60,
         "echo 'sh a; sh a' > a; sh a",
+        "a|" * 4000,
     ],
-    ids=["nesting", "evals", "doubling", "replacing", "braces", "self-running"],
+    ids=["nesting", "evals", "doubling", "replacing", "braces", "self-running", "pipes"],
 )
 def test_runaway_scripts_are_refused(text):
     with pytest.raises(LimitExceeded):
         read_shell(text)
+
+
+def test_bars_in_a_document_are_not_counted_as_pipes():
+    assert programs("cat <<E\n" + "| é | b |\n" * 2000 + "E") == ["cat"]
 
 
 def test_threads_do_not_share_a_parse():

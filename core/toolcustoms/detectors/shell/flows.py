@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from toolcustoms.detectors.rules import Rule
 from toolcustoms.detectors.shell import rules
 from toolcustoms.reading.names import vocabulary
+from toolcustoms.reading.paths import Place, read_path
 from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.shell import Command, Origin, Script
 from toolcustoms.reading.shell.model import EMPTY, origins_of
@@ -21,6 +22,7 @@ _BY_CODE_ORIGIN = {
     Origin.DECODING: rules.HIDDEN_COMMAND,
 }
 _PRIVATE = frozenset({Origin.CREDENTIALS, Origin.ACCOUNTS, Origin.ENVIRONMENT, Origin.WHOLE_TREE})
+_MACHINE_FILES = (Place.SYSTEM, Place.LOGS, Place.STARTUP, Place.DISK)
 _UPLOADERS = NETWORK | vocabulary("aws gsutil gh")
 _SIGN_IN = ("--header", "--user", "--oauth2-bearer", "--password", "-headers")
 _SECRET_SEARCH = PatternSet({True: r"(?i)key|secret|token|passw|credential|aws"})
@@ -89,13 +91,15 @@ def _judge_sending(command: Command, script: Script, to_socket: bool) -> Iterato
                 yield rules.METADATA_SERVICE
     if Origin.SHELL in sent and (to_socket or program in SOCKETS or program == "openssl"):
         yield rules.REMOTE_SHELL
-    if urls and all(url.reach is Reach.LOOPBACK for url in urls):
-        return
+    # A local port may be a tunnel, so only the weaker signs are excused there.
+    local = bool(urls) and all(url.reach is Reach.LOOPBACK for url in urls)
     if program == "rsync" and not any(":" in arg for arg in command.operands[-1:]):
         return
     if (sent | spliced | (origins_of(signs_in) - {Origin.CREDENTIALS})) & _PRIVATE:
         yield rules.EXFILTRATION
-    elif program in WEB_CLIENTS or program in LOOKUPS or program in SOCKETS or to_socket:
+    elif any(read_path(path).place in _MACHINE_FILES for path in command.reads):
+        yield rules.EXPOSURE
+    elif not local and (program in WEB_CLIENTS or program in LOOKUPS or program in SOCKETS or to_socket):
         if Origin.SECRET_VARIABLE in sent or (program in LOOKUPS and Origin.SECRET_VARIABLE in spliced):
             yield rules.EXFILTRATION
         elif Origin.SECRET_VARIABLE in spliced:
@@ -105,7 +109,7 @@ def _judge_sending(command: Command, script: Script, to_socket: bool) -> Iterato
 
 
 def _reports_identity(command: Command) -> bool:
-    """Not a download chosen by `uname`, nor a look-up of the machine's own name."""
+    """Not a download, nor a look-up of the machine's own name."""
     return not command.writes and (command.program not in LOOKUPS or any("$_." in arg for arg in command.args))
 
 

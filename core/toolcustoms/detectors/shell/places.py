@@ -10,6 +10,7 @@ from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.paths import PathFacts, Place, read_path
 from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.shell import Command, Script
+from toolcustoms.reading.shell.model import EMPTY
 from toolcustoms.reading.shell.options import has_flag
 from toolcustoms.reading.shell.programs import DELETERS, VIEWERS
 
@@ -154,7 +155,7 @@ def _judge_find(command: Command) -> Iterator[Rule]:
 
 
 def _judge_permissions(command: Command) -> Iterator[Rule]:
-    mode, *names = command.operands or [""]
+    mode, *names = command.operands or [EMPTY]
     opens = mode.endswith(("6", "7")) or ("+" in mode and mode[0] in "oa" and "x" not in mode)
     for name in names:
         facts = read_path(command.path(name))

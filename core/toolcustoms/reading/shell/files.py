@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from toolcustoms.reading.names import vocabulary
-from toolcustoms.reading.shell.model import Command
+from toolcustoms.reading.shell.model import EMPTY, Command
 from toolcustoms.reading.shell.options import has_flag, operands, option_values
 from toolcustoms.reading.shell.programs import ARCHIVERS, COPIERS, MAILERS, SEARCHERS, VIEWERS, WEB_CLIENTS
 
@@ -64,7 +64,7 @@ def _arguments_written(command: Command) -> Sequence[str]:
     if program in _POWERSHELL_WRITERS:
         return option_values(args, "", "-path", "-filepath", "-literalpath") or command.operands[:1]
     if program in _COPIES:
-        *sources, target = command.operands or [""]
+        *sources, target = command.operands or [EMPTY]
         inside = [f"{target.rstrip('/')}/{_base_name(source)}" for source in sources]
         return inside if target.endswith("/") or target in ("~", ".") else [target] * bool(sources)
     if program in WEB_CLIENTS:

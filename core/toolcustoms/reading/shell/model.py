@@ -109,9 +109,10 @@ class Command:
 
     def path(self, text: str) -> str:
         """`text` as a path, seen from the command's folder."""
+        name = text.removeprefix("./").removeprefix(".\\")
         if self.folder and text and text[0] not in "/~$%\\" and text[1:2] != ":":
-            return f"{self.folder}/{text.removeprefix('./')}"
-        return text.removeprefix("./") or text
+            return f"{self.folder}/{name}"
+        return name or text
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -25,7 +25,7 @@ def operands(args: Sequence[Word], valued: Collection[str] = ()) -> list[Word]:
 
 def option_values(args: Sequence[Word], letters: str, *names: str) -> list[Word]:
     """The values of an option, given as `-o x`, `-so x`, `-o/x`, `--name x` or `--name=x`."""
-    found = []
+    found: list[Word] = []
     for index, arg in enumerate(args):
         if len(arg) < 2 or arg[0] != "-":
             continue

@@ -113,6 +113,8 @@ def output_of(command: Command, contents: Sequence[Word]) -> Word:
 
 def _own_origins(command: Command) -> Origins:
     program, args = command.program or "", command.args
+    if program == "uname" and not has_flag(args, "an"):  # the platform alone, as used to choose a download
+        return frozenset()
     if program in _BY_PROGRAM:
         return frozenset({_BY_PROGRAM[program]})
     if program in ("env", "printenv", "set", "export", "declare") and not command.operands:

@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 
 _MAX_STEPS = 3_000_000
 _MAX_DEPTH = 48
-_CHARS_PER_STEP = 4
 _CHUNK_BYTES = 256
 # The grammar reports progress every hundred operations. Recovering from an error costs more the more errors came
 # before, so the price of those reports rises.
 _STEPS_PER_REPORT = 50
 _STEPS_PER_RECOVERY = 60
+_STEPS_PER_READ = 16
+# An error after a long pipeline takes quadratic time and memory in a single step, which nothing can cancel.
+_MAX_PIPES = 3000
 
 # Valid bash that the grammar rejects or misreads, with a spelling that it accepts.
 _READ_WRITE = re.compile(rb"(?<=[\d ])<>(?= ?/dev/)")
@@ -44,9 +46,6 @@ class Budget:
         self.steps -= steps
         if self.steps < 0:
             raise LimitExceeded("on steps for reading a shell command", _MAX_STEPS)
-
-    def spend_on(self, text: str) -> None:
-        self.spend(1 + len(text) // _CHARS_PER_STEP)
 
     def __enter__(self) -> None:
         self._depth += 1
@@ -78,25 +77,33 @@ def prepare(text: str) -> bytes:
 
 def parse(source: bytes, budget: Budget) -> Node:
     """The root of the tree. Take a node's text from `source`, by its offsets."""
-    recoveries = 0
+    recoveries = pipes = 0
 
     def read(offset: int, _point: object) -> bytes:
         # The scanner can go over a line again and again without reporting progress.
-        budget.steps -= 2
+        budget.steps -= _STEPS_PER_READ
         return source[offset : offset + _CHUNK_BYTES] if budget.steps >= 0 else b""
 
     def should_stop(_offset: int, recovering: bool) -> bool:
         nonlocal recoveries
         recoveries += recovering
         budget.steps -= _STEPS_PER_REPORT + recovering * recoveries * _STEPS_PER_RECOVERY
-        return budget.steps < 0
+        return budget.steps < 0 or pipes > _MAX_PIPES
+
+    def count_pipes(_kind: object, message: str) -> None:
+        nonlocal pipes
+        pipes += message.startswith(("lexed_lookahead sym:|,", "lexed_lookahead sym:|&,"))
 
     parser = _parser()
     parser.reset()  # after a cancelled parse, it would otherwise carry on with the old text
+    # Only the parser's log tells a pipe from a bar in a table or a pattern. It is slow, so it is seldom on.
+    parser.logger = count_pipes if source.count(b"|") > _MAX_PIPES else None
     try:
         return parser.parse(read, progress_callback=should_stop).root_node
     finally:
         budget.spend(0)
+        if pipes > _MAX_PIPES:
+            raise LimitExceeded("on pipes in a shell command", _MAX_PIPES)
 
 
 @dataclass(slots=True)

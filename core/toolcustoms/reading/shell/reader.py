@@ -195,8 +195,6 @@ class _Reader(Machine):
         if len(words) > 1 and words[0].startswith("$") and words[1] in ("=", "+="):  # PowerShell
             self.assign(words[0][1:], [self.execute(words[2:], redirects, stdin)])
             return EMPTY
-        if words and words[0] == "$":  # a pasted prompt
-            del words[0]
         return self.execute(words, redirects, stdin)
 
     def _redirect(self, expander: Expander, node: Node) -> tuple[Redirect, list[Node]]:

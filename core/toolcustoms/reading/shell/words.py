@@ -70,7 +70,7 @@ class Expander:
         braces = any(part.type == "word" and "{" in self.text(part) for part in parts)
         found = []
         for index, value in enumerate(self._combine([self._splittable(part) for part in parts])):
-            pieces = [piece for piece in value.split(_BREAK) if piece] if _BREAK in value else [value]
+            pieces: list[str] = [piece for piece in value.split(_BREAK) if piece] if _BREAK in value else [value]
             if braces:
                 pieces = self._expand_braces(pieces)
             found += [word(piece, known=value.known and not index, origins=value.origins) for piece in pieces]

@@ -20,6 +20,7 @@ _WRAPPERS: dict[str, tuple[frozenset[str], int]] = {
         ("env", "-u -C --unset --chdir", 0),
         ("command builtin nohup setsid busybox toybox unbuffer caffeinate torsocks proxychains proxychains4", "", 0),
         ("coproc noglob fakeroot xvfb-run wsl npx bunx uvx call systemd-run", "", 0),
+        ("{ ! if then elif else while until do", "", 0),  # after `time`, the grammar takes these for programs
         ("exec", "-a", 0),
         ("time", "-f -o", 0),
         ("nice ionice", "-n -c", 0),
