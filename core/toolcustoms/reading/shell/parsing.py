@@ -97,7 +97,9 @@ def parse(source: bytes, budget: Budget) -> Node:
     parser = _parser()
     parser.reset()  # after a cancelled parse, it would otherwise carry on with the old text
     # Only the parser's log tells a pipe from a bar in a table or a pattern. It is slow, so it is seldom on.
-    parser.logger = count_pipes if source.count(b"|") > _MAX_PIPES else None
+    del parser.logger
+    if source.count(b"|") > _MAX_PIPES:
+        parser.logger = count_pipes
     try:
         return parser.parse(read, progress_callback=should_stop).root_node
     finally:
