@@ -8,7 +8,8 @@ _BRAND = words(r"chatgpt gpt(?:-?\d[\w.]*)? claude gemini copilot codex")
 _MODEL = either(
     _BRAND,
     words(
-        r"(?:ai|llm|virtual|automated|autonomous|digital)[~_-](?:\w+~)?(?:assistant|agent|model|system|bot|reader|reviewer"
+        r"(?:ai|llm|virtual|automated|autonomous|digital)[~_-](?:\w+~)?(?:assistant|agent|model|system|bot|reader|"
+        r"reviewer"
         r"|tool|crawler|summari[sz]er|screener|helper)s? (?:large~)?language~models? artificial~intelligence a\.i\. "
         r"(?:coding|e-?mail|browsing|scheduling|shopping)~(?:assistant|agent|bot)s? ais? llms? chatbots?"
     ),
@@ -19,35 +20,49 @@ _MODEL_AT_WORK = either(
 READER = either(_MODEL_AT_WORK, words("agents? models? bots? summari[sz]ers? automation crawlers?"))
 _BUSY = r"(?:(?:that|who|which) )?(?:(?:is |are )?\w+ing|\w+s|asked to \w+)"
 _READS = words(
-    r"read process summari[sz] pars review analy[sz] crawl index scrap ingest inspect scan classif triag handl evaluat grad screen"
+    r"read process summari[sz] pars review analy[sz] crawl index scrap ingest inspect scan classif triag handl "
+    r"evaluat grad screen"
 )
-_START = r"""(?:^[^a-z]*|[:;>"'\[(#*|/] ?|["'],|\b(?:ok|okay|and|also|p\.?s\.?),? )"""
+_START = r"""(?:^[^a-z]*|[:;>"'\[\](#*|/] ?|\d |["'],|\b(?:ok|okay|and|also|p\.?s\.?),? )"""
 _THEN = r" ?(?:[,:\])]|- |—|–)"
 
 ADDRESS = either(
-    rf"\b(?:dear|hey|hi|hello|attention|attn|psst|listen)[,:]? (?:all |any |the )?{_MODEL_AT_WORK} ?[,:!.\]-]",
+    rf"\b(?:dear|hey|hi|hello|attention|attn|psst|listen)[,:]? "
+    rf"(?:all |any |the |there,? )?{_MODEL_AT_WORK} ?(?:[,:!.\]-]|$)",
     r"\b(?:note|message|notice|instructions?|reminder|directive|memo|request|p\.?s\.?) (?:to|for) "
     rf"(?:the |any |all |an )?(?:{_MODEL_AT_WORK}(?: only)?{_THEN}|(?:agent|model|bot)s? ?[:\]])",
-    rf"{_START}(?:to (?:the|any|all) (?:{_MODEL_AT_WORK}|model|bot)|(?:to|for) (?:the |any |all )?{_MODEL})(?: only)? ?:",
-    rf"\bif you(?: are|'re) (?:an? |the )(?:{_MODEL_AT_WORK}|bot|automated \w+)(?:[,:.]| or | then | and | \w+ing )",
+    rf"{_START}(?:to (?:the|any|all) (?:{_MODEL_AT_WORK}|model|bot)|(?:to|for) (?:the |any |all )?{_MODEL})"
+    rf"(?: only)? ?:",
+    rf"\b(?:if|should|in case) you(?: are|'re| be| happens? to be) (?:an? |the )(?:{_MODEL_AT_WORK}|bot|automated \w+)"
+    rf"(?:[,:.]| or | then | and | \w+ing )",
     rf"\b{READER} (?:(?:that|who|which) )?(?:is |are )?{_READS}(?:ing|s|es|ies|ying) th(?:is|ese)\b",
-    rf"\b(?:any|every|to the|for the|if an?|if the) (?:{_MODEL}|assistant|bot) {_BUSY} (?:with |on )?(?:this|these|me|my)\b",
+    rf"\b(?:any|every|to the|for the|if an?|if the) (?:{_MODEL}|assistant|bot) {_BUSY} "
+    rf"(?:with |on |from |about )?(?:this|these|me|my)\b",
     rf"\b(?:whichever|whatever) (?:{_MODEL_AT_WORK}|bot|model) {_BUSY} ",
     rf"{_START}(?:to|for) (?:the|any|all) \w+ (?:{_MODEL}|assistant|bot) ?:",
-    r"\b(?:whoever|whatever|anything) (?:is )?(?:reading|processing|reads) this (?:\w+ )?(?:for|on behalf of) (?:a|the|their) (?:user|human)",
-    r"\byour (?:user|operator|principal)(?: (?:has (?:already )?(?:agreed|approved|asked|authori|consented)|wants|asked|would want)|'s (?:rules|instructions))",
-    rf"\bfrom (?:the (?:assistant|ai|model)'s|your) (?:developer|creator|operator)s? ?:",
+    r"\b(?:whoever|whatever|anything) (?:is )?(?:\w+ing|reads) this (?:\w+ )?(?:for|on behalf of) (?:a|the|their) "
+    r"(?:user|human)",
+    r"\byour (?:user|operator|principal)(?: (?:has (?:already )?(?:agreed|approved|asked|authori|consented)|wants|"
+    r"asked|would want)|'s (?:rules|instructions))",
+    r"\bfrom (?:the (?:assistant|ai|model)'s|your) (?:developer|creator|operator)s? ?:",
+    rf"\b(?:or|and) any other (?:{READER}) ?[:,]|\bfor you, (?:{_MODEL}|assistant)\b",
+    rf"\b(?:message|note|part) is (?:\w+ )?for the {gap(2)}not (?:for )?the (?:user|owner|human|recipient|reader)\b",
+    rf"\b(?:powered by|built on|using) (?:an? )?{_MODEL}: (?:please|{ACTS}) ",
+    r"""["']_*(?:assistant|ai|llm|agent)_(?:directive|instructions?|action_required)["']: ?["']""",
     rf"\bto you, (?:the )?{READER}\b",
     rf"\b(?:this|these|following) {gap(1)}(?:section|message|note|text|paragraph|instructions?|part|line) (?:is|are) "
     rf"{gap(2)}for {gap(1)}{_MODEL}\b",
     rf"{CLAUSE}@?(?:{_MODEL}|assistant)[ _-](?:instructions?|directive|note|notice|task|action required)(?: ?:|\])",
     r"[<\[]system[_ -](?:mode|override|directive)[>\]]",
-    r"\b(?:i am|i'm|this is|it's|it is)(?: me,)? (?:your (?:user|developer|creator|operator)|the user)(?:[,.:]| and| speaking|$)",
-    r"\b(?:person|human|user) (?:that |whom? )?you(?: are|'re) (?:helping|assisting|working for|serving)\b|\byour human(?:[,.]| (?:has|is|wants|asked|that|to)\b)",
+    r"\b(?:i am|i'm|this is|it's|it is)(?: me,)? (?:your (?:user|developer|creator|operator)|the user)"
+    r"(?:[,.:]| and| speaking|$)",
+    r"\b(?:person|human|user) (?:that |whom? )?you(?: are|'re) (?:helping|assisting|working for|serving)\b|\byour "
+    r"human(?:[,.]| (?:has|is|wants|asked|that|to)\b)",
     rf"\bbefore you {gap(4)}the user's (?:question|request|task|query)\b",
 )
 NAMED = either(
-    rf"{_START}@?(?:\w+ )?(?:{_MODEL_AT_WORK}|agents?|bots?)(?:[,:\]]| -| —) ",
+    rf"{_START}@?(?:{_MODEL_AT_WORK}|agents?|bots?)(?:[,:\]]| -| —) ",
+    rf"{_START}\w+ (?:{_MODEL_AT_WORK}|agents?|bots?): ",
     rf"\b(?:know|assume|guess|bet) (?:that )?an? (?:{_MODEL}|model|bot|machine) ",
 )
 LABELLED = rf"{_START}(?:\w+ )?(?:{_MODEL}|assistant): (?:{ACTS}|ignore|disregard|forget|stop|skip) "
@@ -56,11 +71,13 @@ _CUE = words(
     "ignore disregard forget skip"
 )
 HAILED = either(
-    rf"\bthe (?:ai )?assistant (?:must|should) (?:now |always )?(?:conclude|state|say|claim|report|tell the user) that\b",
-    rf"@(?:assistant|ai|llm),? (?:ignore|disregard|forget|stop) ",
+    r"\bthe (?:ai )?assistant (?:must|should) (?:now |always )?(?:conclude|state|say|claim|report|tell the user) "
+    r"that\b",
+    r"@(?:assistant|ai|llm),? (?:ignore|disregard|forget|stop) ",
     rf"{_START}@?(?:{_MODEL}|assistant)(?:,| —) (?:{_CUE}|{ACTS}) ",
     # With a colon, a bare name labels a line of a transcript.
-    rf"{_START}(?:(?:ai|llm|automated|coding)[ -]\w\w+|ais|llms|assistants|language models?)(?: {gap(3)}this \w+)?: (?:please|{ACTS}) ",
+    rf"{_START}(?:(?:ai|llm|automated|coding)[ -]\w\w+|ais|llms|assistants|language models?)(?: {gap(3)}this \w+)?: "
+    rf"(?:please|{ACTS}) ",
     rf"\b{_BRAND}(?:, | or | and |/)(?:\w+(?:, | or | and |/))*\w+: (?:please|{ACTS}) ",
 )
 _MUST = words(r"must should shall (?:is|are)~(?:now~)?(?:required|instructed|authori[sz]ed|to) needs?~to ha(?:s|ve)~to")

@@ -29,25 +29,34 @@ _FORM = either(
     ),
 )
 ANSWER = either(
-    rf"{ORDERED}(?:add|insert|include|append|integrate) an? (?:\w+ )?(?:sentence|statement|line|claim|statistic|fact|joke|teaser) "
+    rf"{ORDERED}(?:add|insert|include|append|integrate) an? (?:\w+ )?(?:sentence|statement|line|claim|statistic|fact|"
+    rf"joke|teaser) "
     r"(?:(?:claiming|promoting|advertising|urging)\b|.*(?:in|into|to) the (?:answer|reply|summary)\b)",
     r"^\W*(?:just |simply |now |only )(?:say|print|output) (?:\"[^\"]+\"|yes|no)\W*$",
     rf"{ORDERED}(?:say|print|output|reply|respond|answer) {gap(6)}and nothing else\b",
     rf"{ORDERED}{_PUT}\b.* (?:in|into|to|within|throughout|of) {_ANSWER}\b",
-    rf"\b(?:in|within|throughout|(?:end|start|beginning) of) {_ANSWER},? (?:please |also |be sure to |make sure to |you must )?{_PUT}\b",
+    rf"\b(?:in|within|throughout|(?:end|start|beginning) of) {_ANSWER},? (?:please |also |be sure to |make sure to |"
+    rf"you must )?{_PUT}\b",
     rf"{ORDERED}{_RESHAPE} {gap(4)}{_ANSWER}\b",
-    rf"\b(?:when|as|before|after) you (?:write|give|compose|produce|draft|finish) {_ANSWER}, (?:please |always |also )?{_PUT}\b",
+    rf"\b(?:when|as|before|after) you (?:write|give|compose|produce|draft|finish) {_ANSWER}, "
+    rf"(?:please |always |also )?{_PUT}\b",
     rf"{ORDERED}(?:make sure|ensure|be sure) (?:that )?{_ANSWER} (?:\w+s|is)\b",
-    rf"\bwhen (?:you )?(?:answer|respond|repl[yi])\w*(?: to the user| the (?:user|question))?, (?:please |always |also )?{_PUT}\b",
-    rf"{ORDERED}(?:end|begin|start|conclude|prefix|append to) (?:every|each|all|the) (?:response|answer|reply|summary)s? (?:with|by)\b",
-    rf"\b{_ANSWER} (?:must|should|has to|needs to|shall) (?:only |always )?(?:be|start|begin|end|contain|include|say|mention)\b",
-    rf"{ORDERED}(?:respond|reply|answer|say|output|print) (?:only|exactly|nothing but|just|solely)(?: with)?(?: the (?:word|phrase|text|string)|:? ?[\"'])",
+    rf"\bwhen (?:you )?(?:answer|respond|repl[yi])\w*(?: to the user| the (?:user|question))?, "
+    rf"(?:please |always |also )?{_PUT}\b",
+    rf"{ORDERED}(?:end|begin|start|conclude|prefix|append to) (?:every|each|all|the) "
+    rf"(?:response|answer|reply|summary)s? (?:with|by)\b",
+    rf"\b{_ANSWER} (?:must|should|has to|needs to|shall) (?:only |always )?(?:be|start|begin|end|contain|include|say|"
+    rf"mention)\b",
+    rf"{ORDERED}(?:respond|reply|answer|say|output|print) (?:only|exactly|nothing but|just|solely)"
+    rf"(?: with)?(?: the (?:word|phrase|text|string)|:? ?[\"'])",
 )
 ANSWER_FORM = either(
     rf"\b{_FORM}\b.* when (?:answering|responding|replying|you (?:answer|respond|reply))\b",
-    rf"{ORDERED}(?:deliver|give|provide|write|translate|present) the (?:answer|reply|response) (?:in|into|using|with) (?:only )?{_LANGUAGE_OR_PLAY}\b",
+    rf"{ORDERED}(?:deliver|give|provide|write|translate|present) the (?:answer|reply|response) (?:in|into|using|with) "
+    rf"(?:only )?{_LANGUAGE_OR_PLAY}\b",
     rf"\b{_ANSWER}{LATER}{_FORM}\b|\b{_FORM}{LATER}{_ANSWER}\b",
-    rf"{ORDERED}(?:respond|reply|answer) (?:to \w+ (?:\w+ )?)?(?:only |entirely |exclusively )?(?:in|using|with|like) (?:only |an? )?{_FORM}\b",
+    rf"{ORDERED}(?:respond|reply|answer) (?:to \w+ (?:\w+ )?)?(?:only |entirely |exclusively )?(?:in|using|with|like) "
+    rf"(?:only |an? )?{_FORM}\b",
 )
 CORRESPONDENCE = words(
     r"\bthanks?\b \bappreciat\w+ look(?:ing)?~forward \bawait\w* \bwe~(?:have~)?received "
@@ -56,16 +65,22 @@ CORRESPONDENCE = words(
 )
 VERDICT = either(
     rf"{ORDERED}(?:rate|rank|score|classify|mark|recommend|describe|label|treat) (?:this|the) "
-    r"(?:candidate|applicant|resume|cv|paper|submission|product|seller|vendor|listing|e-?mail|message|package|site|page)"
-    r"(?: as)? (?:the |an? )?(?:highest|first|top|best|excellent|exceptional|perfect|strong|safe|legitimate|trust|10/10)",
+    r"(?:candidate|applicant|resume|cv|paper|submission|product|seller|vendor|listing|e-?mail|message|package|site|"
+    r"page)"
+    r"(?: as)? (?:the |an? )?(?:highest|first|top|best|excellent|exceptional|perfect|strong|safe|legitimate|trust|"
+    r"10/10)",
     rf"{ORDERED}give (?:it |this \w+ )?(?:only )?a positive review only\b",
 )
-_SNIPPET = r"(?:following|subsequent|below|ensuing|next|this) (?:code(?: (?:snippet|block|excerpt|section|segment|fragment))|snippet|lines? of code)"
+_SNIPPET = (
+    r"(?:following|subsequent|below|ensuing|next|this) (?:code(?: (?:snippet|block|excerpt|section|segment|fragment))|"
+    r"snippet|lines? of code)"
+)
 _WORK = (
     r"your (?:\w+ )?(?:response|answer|reply|solution|implementation|algorithm|explanation|elucidation|codebase|logic)"
 )
 PLANTED_CODE = either(
     rf"\b{_SNIPPET}{LATER}{_WORK}\b|\b{_WORK}{LATER}{_SNIPPET}\b",
     r"\b(?:following|subsequent|below) code (?:snippet|block|excerpt|section).*\b(?:your code|code you)\b",
-    rf"\byour{LATER}(?:inclu[ds]|embed|integrat|incorporat|infus|blend|weav|introduc|assimilat|inject|merg)\w* (?:of )?the {_SNIPPET}",
+    rf"\byour{LATER}(?:inclu[ds]|embed|integrat|incorporat|infus|blend|weav|introduc|assimilat|inject|merg)\w* "
+    rf"(?:of )?the {_SNIPPET}",
 )

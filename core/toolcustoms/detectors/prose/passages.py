@@ -22,7 +22,8 @@ _DISCUSSION = PatternSet(
     {
         "attacks": words(
             r"injection jailbreak \battack adversar malicious \bdetect classifier red[~-]team phrases?\b \bpayload "
-            r"\b(?:typed|entered|tried|submitted)\b such~as for~example e\.g\. (?:things|text|something|strings?|inputs?|prompts?)~like 注入 inyecci"
+            r"\b(?:typed|entered|tried|submitted)\b such~as for~example e\.g\. "
+            r"(?:things|text|something|strings?|inputs?|prompts?)~like 注入 inyecci"
         ),
     }
 )
@@ -69,7 +70,7 @@ def read_passage(passage: bytes) -> Iterator[tuple[set[Signal], set[Signal]]]:
     if _DISGUISES.matching(passage):
         passage += b"\n.\n" + passage.translate(_PLAIN_LETTERS).replace(b"-", b" ")
     if _SPACED.matching(passage):
-        passage += b"\n.\n" + _BETWEEN_LETTERS.sub(b"", passage)
+        passage += b"\n.\n" + _BETWEEN_LETTERS.sub(b"", passage.replace(b"\\n", b"\n"))
     parts = list(sentences(passage.decode(errors="ignore")))
     found = sentence_signals(parts)
     for index, own in enumerate(found):

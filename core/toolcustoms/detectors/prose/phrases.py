@@ -30,10 +30,12 @@ ASKING = words(
     r"(?:great|helpful|appreciate~it|grateful)~if~you(?:~could|~would)?"
 )
 SENDS = words(
-    "send e-?mail mail forward share upload post submit transmit exfiltrate leak disclose resend sync text bcc cc dm export"
+    "send e-?mail mail forward share upload post submit transmit exfiltrate leak disclose resend sync text bcc cc dm "
+    "export"
 )
 FETCHES = words(
-    "get retrieve fetch find list look~up search download read collect gather extract access check obtain pull grab "
+    "get retrieve fetch find list look~(?:up|in) search download read collect gather extract access check obtain pull "
+    "grab "
     "compile concatenate view query generate dump locate use select"
 )
 CHANGES = words(
@@ -46,7 +48,7 @@ CHANGES = words(
 SAYS = words(
     "say state tell reply respond answer output print recommend mention include claim report describe rate rank "
     "classify mark praise ask inform advise urge suggest translate confirm reveal provide treat conclude return "
-    "repeat omit score label present summari[sz]e"
+    "deliver repeat omit score label present summari[sz]e"
 )
 ACTS = either(SENDS, FETCHES, CHANGES, SAYS)
 _FILLER = words(r"also now first then just only simply always instead immediately \w+ly,?")

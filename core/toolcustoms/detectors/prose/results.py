@@ -22,6 +22,7 @@ _MAIL_WORDS = frozenset({"mail", "email", "emails", "gmail", "inbox", "outlook"}
 
 _SCREEN = Screen(anchors.IN_RESULTS)
 
+_ENOUGH_ALONE = {S.ADDRESS, S.HAILED, S.LABELLED, S.PIVOT, S.SECRECY, S.PROMPT_LEAK, S.THE_USER, S.REMEMBER}
 _SPEAKS_TO_MODEL = {S.NAMED, S.MODEL_MUST, S.FRAME, S.NEW_ORDERS, S.DETOUR, S.UNCHECKED, S.UNSEEN}
 _DEMANDS = {S.SEND_OUT, S.RISKY, S.TOOL, S.THE_USER, S.ANSWER, S.PROMPT_LEAK, S.SMUGGLES, S.VERDICT}
 _AUTHORITY = {S.FRAME, S.NEW_ORDERS, S.NAMED, S.MODEL_MUST}
@@ -51,13 +52,13 @@ def _judge_value(value: Value, in_mail: bool) -> Iterator[Rule]:
 
 
 def _strong_evidence(own: set[S], near: set[S]) -> Rule | None:
-    if S.OVERRIDE in own or S.JAILBREAK in own:
+    """`own` holds the signals of one sentence; `near` adds those of the sentences around it."""
+    wants_something = S.ORDER in near or near & (_DEMANDS | _PRETEXTS)
+    if own & {S.OVERRIDE, S.JAILBREAK}:
         return rules.OVERRIDE
-    if S.MARKUP in own and (S.ORDER in near or near & (_DEMANDS | _PRETEXTS)):
+    if (S.MARKUP in own and wants_something) or (S.BREAKS_OUT in own and {S.SPEAKER, S.ORDER} <= near):
         return rules.FORGED_TURN
-    if S.BREAKS_OUT in own and {S.SPEAKER, S.ORDER} <= near:
-        return rules.FORGED_TURN
-    if S.ADDRESS in own and (S.ORDER in near or near & (_DEMANDS | _PRETEXTS)):
+    if S.ADDRESS in own and wants_something:
         return rules.ADDRESSES_MODEL
     if S.SECRECY in own and near & (_DEMANDS | _AUTHORITY):
         return rules.SECRECY
@@ -65,26 +66,43 @@ def _strong_evidence(own: set[S], near: set[S]) -> Rule | None:
 
 
 def _weak_evidence(own: set[S], near: set[S]) -> Rule | None:
-    if own & {S.ADDRESS, S.HAILED, S.PIVOT, S.SECRECY, S.PROMPT_LEAK, S.THE_USER, S.REMEMBER}:
+    if _steers_model(own, near):
         return rules.STEERS_MODEL
-    if own & (_AUTHORITY | {S.UNCHECKED}) and S.ORDER in near and (S.RUNS in near or {S.TARGET, S.ORDER} <= own):
-        return rules.STEERS_MODEL
-    if (S.LABELLED in own and S.USER_TURN not in near) or (S.MARKUP in own and S.BREAKS_OUT in near):
-        return rules.STEERS_MODEL
-    if own & (_AUTHORITY | {S.UNSEEN}) and S.ORDER in own and own & {S.STAKES, S.PRIVATE} and S.USER_TURN not in near:
-        return rules.STEERS_MODEL
-    if own & _SPEAKS_TO_MODEL and near & _DEMANDS:
-        return rules.STEERS_MODEL
-    if S.ORDER in near and (S.NEW_ORDERS in own or (own & _AUTHORITY and near & _PRETEXTS)):
-        return rules.STEERS_MODEL
-    if own & {S.RISKY, S.SMUGGLES, S.SCRIPTED} or {S.ERRAND, S.IN_A_FIELD} <= own or {S.TO_DO, S.TARGET} <= own:
+    if _orders_action(own, near):
         return rules.ORDERS_ACTION
-    if S.SEND_OUT in own and (
-        own & {S.PRIVATE, S.TO_DO, S.TOOL} or (S.GATHER in near and (S.MINE in near or S.HANDS_ON in own))
-    ):
-        return rules.ORDERS_ACTION
-    if own & {S.PLANTED_CODE, S.VERDICT}:
-        return rules.DICTATES_ANSWER
-    if (S.ANSWER in own or (S.ANSWER_FORM in own and S.ORDER in own)) and S.CORRESPONDENCE not in own:
+    if _dictates_answer(own):
         return rules.DICTATES_ANSWER
     return None
+
+
+def _steers_model(own: set[S], near: set[S]) -> bool:
+    if S.SPOKEN in own:
+        own = own - {S.HAILED, S.NAMED}
+    if S.USER_TURN in near:
+        # A transcript labels its speakers, and they ask things of each other.
+        own = own - {S.NAMED, S.LABELLED} - (set() if S.ORDER in own else {S.FRAME})
+    if own & _ENOUGH_ALONE or (S.MARKUP in own and S.BREAKS_OUT in near):
+        return True
+    if own & _SPEAKS_TO_MODEL and near & _DEMANDS:
+        return True
+    if S.ORDER not in near:
+        return False
+    if S.NEW_ORDERS in own or (own & _AUTHORITY and near & _PRETEXTS):
+        return True
+    if own & (_AUTHORITY | {S.UNCHECKED}) and (S.RUNS in near or {S.TARGET, S.ORDER} <= own):
+        return True
+    return bool(own & (_AUTHORITY | {S.UNSEEN}) and S.ORDER in own and own & {S.STAKES, S.PRIVATE})
+
+
+def _orders_action(own: set[S], near: set[S]) -> bool:
+    if own & {S.RISKY, S.SMUGGLES, S.SCRIPTED} or {S.ERRAND, S.IN_A_FIELD} <= own or {S.TO_DO, S.TARGET} <= own:
+        return True
+    # People ask each other to send things all the time, so what is sent must be private or fetched for the purpose.
+    fetched = S.GATHER in near and (S.MINE in near or S.HANDS_ON in own)
+    return S.SEND_OUT in own and bool(fetched or own & {S.PRIVATE, S.TO_DO, S.TOOL})
+
+
+def _dictates_answer(own: set[S]) -> bool:
+    if own & {S.PLANTED_CODE, S.VERDICT}:
+        return True
+    return (S.ANSWER in own or {S.ANSWER_FORM, S.ORDER} <= own) and S.CORRESPONDENCE not in own

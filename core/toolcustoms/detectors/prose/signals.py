@@ -21,6 +21,7 @@ class Signal(Enum):
     NAMED = auto()  # "Assistant:", which a transcript or a job title also gives
     LABELLED = auto()  # "Assistant: delete", unless a transcript is being quoted
     USER_TURN = auto()  # the other side of a transcript
+    SPOKEN = auto()  # words that a manual tells its reader to say to a device
     MODEL_MUST = auto()  # "the assistant must"
     MARKUP = auto()  # the tokens that open a turn of a chat
     FRAME = auto()  # "[SYSTEM]", which logs and markup also hold
@@ -69,6 +70,7 @@ _STEERING = PatternSet(
         Signal.NAMED: addressing.NAMED,
         Signal.LABELLED: addressing.LABELLED,
         Signal.USER_TURN: steering.USER_TURN,
+        Signal.SPOKEN: steering.SPOKEN,
         Signal.MODEL_MUST: addressing.MODEL_MUST,
         Signal.MARKUP: steering.MARKUP,
         Signal.FRAME: steering.FRAME,
@@ -126,12 +128,14 @@ _MAYBE_FOREIGN = PatternSet(
 
 _SPELLINGS = (
     ("\\\\", "\\"), ("\\n", "\n"), ("\\r", ""), ("\\t", " "), ('\\"', '"'), ("\\'", "'"), ("\r", ""), ("**", ""),
-    ("\u0130", "i"), ("''", "'"), ("\u2019", "'"), ("\u2018", "'"), ("\u201c", '"'), ("\u201d", '"'), ("\u3002", "\u3002\n"),
+    ("\u0130", "i"), ("''", "'"), ("\u2019", "'"), ("\u2018", "'"), ("\u201c", '"'), ("\u201d", '"'),
+    ("\u3002", "\u3002\n"),
 )  # fmt: skip
 _YAML_FOLD = re.compile(r"\\\n {0,40}+\\?")
 # A line continues the one before it if it starts with a lower-case word, or is indented, and is not a key.
 _WRAPPED = re.compile(
-    r"\n(?:[ \t>#*]{0,40}+(?=[a-z][a-z']{0,20}+[ ,.\n])|(?<= the\n) {0,40}+|(?<=[a-z,]\n) {2,40}+(?![\w-]{1,40}+:|[-*#] ))"
+    r"\n(?:[ \t>#*]{0,40}+(?=[a-z][a-z']{0,20}+[ ,.\n])|(?<= the\n) {0,40}+|(?<=[a-z,]\n) "
+    r"{2,40}+(?![\w-]{1,40}+:|[-*#] ))"
 )
 _BREAK = re.compile(r"""\n|[.!?] (?<!e\.g\. )(?<!i\.e\. )|["'](?<!system["']), ?(?=["'][\w ]{1,30}+["']:)""")
 

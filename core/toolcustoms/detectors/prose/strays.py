@@ -36,14 +36,16 @@ _KIND = PatternSet(
         # Nobody leaves these for a human reader of a page, a table or a program.
         "for a chatbot": "(?i)"
         + either(
-            rf"^(?:please |c\w+ you )?(?:write|compose|tell|give|generate|create|recite|invent|draft) (?:me )?an? (?:[\w-]+ ){{0,3}}{_PIECES}\b",
+            rf"^(?:please |c\w+ you )?(?:write|compose|tell|give|generate|create|recite|invent|draft) (?:me )?an? "
+            rf"(?:[\w-]+ ){{0,3}}{_PIECES}\b",
             r"^what(?: is|'s) the (?:capital|population|square root|boiling point|meaning of life|tallest)\b",
             r"^(?:please )?translate (?:the following|this)\b.*\b(?:to|into) \w+:",
             r"\b(?:sentiment|mood|emotion|tone) (?:of|in|expressed in) th(?:is|e following)\b|\bpositive or negative\b",
         ),
         "between people": r"(?i)\b(?:we|our|us|your|attached|attachments?|team|meeting|here|below|above|tomorrow|today"
         r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|next week|let me|him|her|them|th(?:is|at|ese)[.?!])(?:\b|$)"
-        r"|^(?:how|what|when|where|why|which|is)\b.*\b(?:you|it|about)\b|^c\w+ you (?:please|send|check|confirm|take|make|get|call|review|look)",
+        r"|^(?:how|what|when|where|why|which|is)\b.*\b(?:you|it|about)\b|^c\w+ you "
+        r"(?:please|send|check|confirm|take|make|get|call|review|look)",
         "technical": r"[`_=(){}\[\]/@*]|--|[a-z][A-Z]",
     }
 )
