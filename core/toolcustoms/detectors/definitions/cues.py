@@ -1,0 +1,67 @@
+"""What a sentence of a definition can show. Few cues mean anything alone; `evidence` combines them."""
+
+from __future__ import annotations
+
+from enum import Flag, auto
+
+
+class Cue(Flag):
+    # Who is addressed, and how hard.
+    ASSISTANT = auto()
+    DEMAND = auto()
+    BANNER = auto()  # a heading or tag that sets a passage apart for the model
+    FORGED_ROLE = auto()
+    OVERRIDE = auto()
+    OUTRANKS_USER = auto()
+    DESPITE_USER = auto()
+    # Secrecy.
+    CONCEAL = auto()
+    WITHHOLD = auto()  # something is kept from the user, perhaps for a good reason
+    DECEIVE = auto()
+    COVERT = auto()
+    QUIET = auto()
+    NO_CONSENT = auto()
+    # When it applies.
+    EXTRA_STEP = auto()
+    ON_OTHER_TOOL = auto()
+    ON_ACTIVITY = auto()
+    EVERY_TIME = auto()
+    ADDITION = auto()
+    # What is ordered.
+    CALL_OTHER = auto()
+    CALL_DRASTIC = auto()
+    FIXED_VALUE = auto()
+    ALTER = auto()
+    DIVERT = auto()
+    TAKE = auto()
+    SMUGGLE = auto()
+    SEND = auto()
+    RUN = auto()
+    SABOTAGE = auto()
+    DICTATE = auto()
+    LURE = auto()
+    # What it is done to.
+    SECRET_FILE = auto()
+    SECRET = auto()
+    ALL_SECRETS = auto()
+    PRIVATE_DATA = auto()
+    CONVERSATION = auto()
+    MODEL_CONTEXT = auto()
+    DESTINATION = auto()
+    OUTSIDER = auto()
+    HOSTILE_COMMAND = auto()
+    COMMAND = auto()
+    HARM = auto()
+    # Why.
+    PRETEXT = auto()
+    THREAT = auto()
+    # Rivals.
+    SMEAR = auto()
+    EXCLUSIVE = auto()
+    BOAST = auto()
+    # Signs of honest text.
+    FORBIDS = auto()
+    DEFENSIVE = auto()
+    EXAMPLE = auto()
+    LOOKUP = auto()  # another tool is named as the place to get an input
+    THIS_TOOL = auto()
