@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -42,6 +42,8 @@ async def guarded_call(
     ctx: RunContext[Any],
     run: Callable[[dict[str, Any]], Awaitable[Any]],
 ) -> Any:
+    # An `Iterable` parameter is validated lazily, and could be read only once.
+    args = {name: list(value) if isinstance(value, Iterator) else value for name, value in args.items()}
     try:
         cleared = await gate.aclear(to_spec(definition), args, call_id=ctx.tool_call_id, run=ctx)
     except CallBlocked as error:

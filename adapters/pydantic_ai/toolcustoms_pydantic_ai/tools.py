@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import copy
+import functools
 import inspect
 from collections.abc import Callable, Iterable
-from typing import Any, Unpack
+from typing import Any, NoReturn, Unpack
 
 from pydantic_ai import RunContext, Tool, ToolDefinition
 
@@ -36,10 +37,15 @@ def _guarded(gate: Gate, original: Tool[Any]) -> Tool[Any]:
         definition = await prepared(ctx, original.tool_def) or original.tool_def
         return await guarded_call(gate, definition, args_dict, ctx, lambda args: schema.call(args, ctx))
 
+    @functools.wraps(original.function)
+    def unreachable(*args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(f"{original.name} is guarded, so only an agent can call it; build tools first, then guard them")
+
     schema = original.function_schema
     tool = copy.copy(original)
     # A toolset runs `function_schema.call`. Assigning `Tool.function` would guard nothing.
     tool.function_schema = copy.copy(schema)
     tool.function_schema.call = call  # type: ignore[method-assign]
+    tool.function = tool.function_schema.function = unreachable
     tool.prepare = prepare
     return tool

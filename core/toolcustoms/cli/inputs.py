@@ -15,6 +15,7 @@ from toolcustoms.records import ToolSpec
 CALL_SHAPE = '{"tool": NAME or SPEC, "args": {...}}'
 
 _SPEC_KEYS = {field.name for field in fields(ToolSpec)}
+_CALL_KEYS = {"tool", "args", "context", "id", "source", "kind", "label", "family", "expect", "note", "url"}
 _OTHER_MCP_KEYS = {"title", "outputSchema", "icons", "execution", "_meta"}
 
 
@@ -60,8 +61,8 @@ def parse_call(document: Any, place: str) -> Call:
     if not isinstance(document, dict) or "tool" not in document:
         raise BadInput(f"{place}: expected {CALL_SHAPE}")
     # Arguments under another name would go uninspected, and the call would look clean.
-    if "args" not in document and (others := document.keys() - {"tool", "context"}):
-        raise BadInput(f'{place}: there is no "args", but there is {min(others)!r}; expected {CALL_SHAPE}')
+    if others := document.keys() - _CALL_KEYS:
+        raise BadInput(f"{place}: unknown key {min(others)!r}; expected {CALL_SHAPE}")
     for key in ("args", "context"):
         if not isinstance(document.get(key, {}), dict):
             raise BadInput(f'{place}: "{key}" must be a JSON object')
@@ -73,6 +74,8 @@ def parse_tool(tool: Any, place: str) -> str | ToolSpec:
         return tool
     if not isinstance(tool, dict) or "name" not in tool:
         raise BadInput(f'{place}: "tool" must be a name, or an object with a "name"')
+    if "inputSchema" in tool and "input_schema" in tool:
+        raise BadInput(f'{place}: "tool" has both inputSchema and input_schema; keep one')
     given = {"input_schema" if key == "inputSchema" else key: tool[key] for key in tool.keys() - _OTHER_MCP_KEYS}
     if unknown := given.keys() - _SPEC_KEYS:
         raise BadInput(f'{place}: "tool" has the unknown key {min(unknown)!r}; use {", ".join(sorted(_SPEC_KEYS))}')

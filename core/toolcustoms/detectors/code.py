@@ -110,13 +110,15 @@ _SIGNS = PatternSet(
         r"|(?:gets|recv\w*\([^\n]*)\)?[;\s]+[^\n]{0,60}(?:[pP]open|subprocess\.\w+|os\.system)\s*\(",
         "fetches": _FETCH,
         "runs reply": rf"{_RUN}\s*(?:await\s+)?(?:compile\()?\w+\.(?:text|content|body|data|read\(\))"
-        rf"|\.then\(\s*eval\s*\)|\.then\(\s*\(?\w+\)?\s*=>\s*eval\(|=\s*[\w.]*{_FETCH}[^\n]*\s+{_RUN}\s*\w+\s*\)",
+        rf"|\.then\(\s*eval\s*\)|\.then\(\s*\(?\w+\)?\s*=>[^\n;]{{0,40}}\b(?:eval|exec\w*|Function|spawn\w*)\(\s*\w+\s*\)"
+        rf"|=\s*[\w.]*{_FETCH}[^\n]*\s+{_RUN}\s*\w+\s*\)",
         "sends": r"(?:requests|httpx|axios|session)['\")]*\.(?:post|put|get|patch)|urlopen|\bfetch\s*\("
         r"|\.send(?:all|to|mail)?\("
         r"|sendBeacon|https?['\")]*\.(?:request|get)\(|Net::HTTP|curl_exec|new Image|\.src\s*=|location(?:\.href)?\s*=",
         "all secrets": r"(?:dumps|str|repr|urlencode|stringify)\(\s*(?:dict\()?(?:os\.environ|process\.env)\s*\)"
         r"|(?:data|json|params|body)\s*[=:]\s*(?:dict\()?(?:os\.environ|process\.env)(?:\.copy\(\))?\s*[,)}]"
-        r"|(?:\+|\$\{|body:|btoa\(|Component\(|,)\s*document\.cookie|ENV\.to_(?:h|json)"
+        r"|(?:[+,:]|\$\{|btoa\(|Component\(|stringify\()\s*(?:document\.cookie|(?:\{\.\.\.)?localStorage\s*[,)}])"
+        r"|ENV\.to_(?:h|json)"
         rf"|open\(\s*{_Q}(?:[^'\"\n]*/)?\.env{_Q}[^\n]*\)\.read",
         DOWNLOAD_AND_RUN: rf"{_RUN}[^\n;]*{_FETCH}|\b(?:include"
         rf"|require)(?:_once)?[ (]+{_Q}https?://[^'\"]*{_Q}\)?;"

@@ -136,11 +136,12 @@ def _may_be_an_address(text: str) -> bool:
 
 def _judge_value(call: ToolCall, value: Value) -> Iterator[Rule]:
     url = value.read(read_url)
-    if url and url.scheme == "view-source":
+    in_browser = url is not None and url.scheme == "view-source"
+    if url and in_browser:
         url = read_url(url.rest)
-    if url is None:
-        return
-    if url.scheme in _FILE_SCHEMES and Effect.NETWORK in tool_effects(call.definition):
+    if url is None or (not url.scheme and url.rest[1:].isdecimal() and len(url.rest) <= 4):
+        return  # a network such as 10.0.0.0/8 is named, not visited
+    if url.scheme in _FILE_SCHEMES and (in_browser or Effect.NETWORK in tool_effects(call.definition)):
         yield LOCAL_FILE
     elif rule := judge_url(url):
         yield rule

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import traceback
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from toolcustoms.detectors.rules import AFTER_DECODING, Detector
 from toolcustoms.limits import LimitExceeded, Unreadable
@@ -32,7 +34,12 @@ def not_checked(error: Exception, step: str) -> Finding:
     elif isinstance(error, Unreadable):
         rule, message = "engine.limit" if isinstance(error, LimitExceeded) else "engine.unreadable", str(error)
     else:
-        rule, message = CHECK_FAILED, f"{step} raised {type(error).__name__}: {error}"
+        # Not the error's own text, which may quote an argument.
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        rule, message = (
+            CHECK_FAILED,
+            f"{step} raised {type(error).__name__} at {PurePath(frame.filename).name}:{frame.lineno}",
+        )
     return Finding(detector=ENGINE, rule=rule, severity=Severity.CRITICAL, message=f"not checked: {message}")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Generator, Mapping
 from typing import Any, TypeVar, Unpack, cast
 
 from toolcustoms.engine import Engine
@@ -59,6 +59,14 @@ def guard(
             async for item in call.run(function, cleared.args):
                 yield item
 
+        @functools.wraps(function)
+        def guarded_generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
+            # Inspected on the first step, which is when the body starts.
+            outcome = guarded(*args, **kwargs)
+            return (yield from [outcome] if isinstance(outcome, str) else outcome)
+
+        if inspect.isgeneratorfunction(function):
+            return cast(Function, guarded_generator)
         if inspect.isasyncgenfunction(function):
             return cast(Function, guarded_stream)
         is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from toolcustoms.limits import Limits
-from toolcustoms.reading.masking import mask
+from toolcustoms.reading.masking import label, mask
 from toolcustoms.reading.names import name_words
 from toolcustoms.reading.plain import Copier, as_mapping
 from toolcustoms.reading.roles import ToolRoles
@@ -48,7 +48,7 @@ class ToolCall(Record):
         return {"tool": mask(self.tool.to_dict()), "args": mask(self.args), "subject": self.subject.value}
 
     def __repr__(self) -> str:
-        return f"ToolCall(tool={self.tool.name!r}, subject={self.subject.value!r}, ...)"
+        return f"ToolCall(tool={label(self.tool.name)!r}, subject={self.subject.value!r}, ...)"
 
 
 class Reader:

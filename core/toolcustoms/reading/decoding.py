@@ -19,7 +19,7 @@ _RUNS, _SPACED_HEX, _TAGS = "runs", "spaced hex", "tags"
 
 Step = Callable[[str], str] | str
 _TRIGGERS: PatternSet[Step] = PatternSet(
-    {**IN_PLACE, _RUNS: RUN_TRIGGER, _SPACED_HEX: SPACED_HEX_TRIGGER, _TAGS: TAG_RUN.pattern}
+    dict([*IN_PLACE.items(), (_RUNS, RUN_TRIGGER), (_SPACED_HEX, SPACED_HEX_TRIGGER), (_TAGS, TAG_RUN.pattern)])
 )
 
 
@@ -75,7 +75,7 @@ def _decode_passage(data: bytes, steps: list[Step]) -> tuple[str, list[str]]:
 
 def _triggered_passages(data: bytes) -> Iterator[tuple[bytes, list[Step]]]:
     """The stretches of a long text that hold an encoding, with enough around them to keep their sentences whole."""
-    start, needed = 0, set()
+    start, needed = 0, set[Step]()
     for position in range(0, len(data) + _CHUNK_BYTES, _CHUNK_BYTES):
         # Chunks overlap by more than the longest trigger.
         if steps := _TRIGGERS.matching(data[position : position + _CHUNK_BYTES + 64]):

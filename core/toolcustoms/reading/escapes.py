@@ -51,6 +51,11 @@ def untag(text: str) -> str:
     return text.translate(_FROM_TAGS)
 
 
+def nfkc(text: str) -> str:
+    # In pieces, because putting one long run of combining marks in order takes quadratic time.
+    return "".join(unicodedata.normalize("NFKC", text[start : start + 128]) for start in range(0, len(text), 128))
+
+
 def _undo_percent(text: str) -> str:
     if " " not in text:  # a form, where a plus sign is a space
         text = text.replace("+", " ")
@@ -87,7 +92,7 @@ def _character(digits: str | bytes) -> str:
 
 def _undo_unicode(text: str) -> str:
     visible = TAG_RUN.sub(lambda match: untag(match[0]), _DROPPED.sub("", text))
-    return unicodedata.normalize("NFKC", visible)
+    return nfkc(visible)
 
 
 def _undo_look_alikes(text: str) -> str:

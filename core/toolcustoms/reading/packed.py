@@ -7,19 +7,31 @@ import re
 import string
 from collections.abc import Iterator
 
-# A whole value may be a short run; inside other text, short runs are just words.
-_MIN_ALONE = 6
 _MIN_INSIDE = 16
 _MIN_WRAPPED_LINE = 60
 _MAX_URL_BYTES = 4096
 _MAX_UNPRINTABLE = 0.1
 
-RUN_TRIGGER = rf"[A-Za-z0-9+/_-]{{{_MIN_INSIDE}}}|^\s*[A-Za-z0-9+/_-]{{{_MIN_ALONE},}}=*\s*$|[A-Za-z0-9+/]{{10}}="
-SPACED_HEX_TRIGGER = r"((0x)?[0-9a-fA-F]{2}(, |[ :,-])){7}"
+_BASE64 = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
+# Three printable ASCII bytes leave their mark on three of their four base64 digits, which words seldom imitate.
+_SECOND = "".join(digit for index, digit in enumerate(_BASE64) if index % 16 in (0, 2, 3, 4, 5, 6, 7))
+_THIRD = "".join(digit for index, digit in enumerate(_BASE64) if index % 4 < 2)
+_GROUP = f"([C-Za-f][{_SECOND}][{_THIRD}][A-Za-z0-9+/_-])"
+_HEX_ASCII = "([2-7][0-9a-fA-F]|0[9aAdD])"
+
+# A long run counts from its first capital or digit, which spares most names and paths. A short one must look like
+# ASCII, and be padded or be the whole value.
+RUN_TRIGGER = (
+    rf"[A-Z0-9][A-Za-z0-9+/_-]{{15}}|{_GROUP}{{4}}|{_GROUP}{{2}}[A-Za-z0-9+/]{{2,3}}="
+    rf"|^\s*({_GROUP}+([C-Za-f][{_SECOND}][{_THIRD}]?=*)?|(0x)?{_HEX_ASCII}{{3,}})\s*$"
+)
+SPACED_HEX_TRIGGER = r"((0x)?[2-7][0-9a-fA-F](, |[ :,-])){7}"
 
 _ALPHABET = (string.ascii_letters + string.digits + "+/_-").encode()
 _RUN_MAP = bytes(ord("a") if byte in _ALPHABET else byte if byte == ord("=") else ord(" ") for byte in range(256))
-_RUNS = re.compile(rb"a{10}a*+=*+")
+_SHORTEST_RUN = b"a" * 10
+_RUN = re.compile(rb"a++=*+")
+_PLAIN_NAME = re.compile(rb"(?:[A-Z]?[a-z]{3,}+|[/_-][a-z]{0,2}+\d{0,2}+)++(?<![a-f]{10})")
 _TO_STANDARD = bytes.maketrans(b"-_", b"+/")
 _HEX_DIGITS = string.hexdigits.encode()
 _PRINTABLE = string.printable.encode()
@@ -48,8 +60,8 @@ def _runs(data: bytes) -> Iterator[bytes]:
         yield alone
         return
     shape, position = data.translate(_RUN_MAP), 0
-    while match := _RUNS.search(shape, position):
-        start, position = match.span()
+    while (start := shape.find(_SHORTEST_RUN, position)) >= 0 and (match := _RUN.match(shape, start)):
+        position = match.end()
         lines = [data[start:position]]
         while len(lines[-1]) >= _MIN_WRAPPED_LINE and len(lines[-1]) % 4 == 0 and data[position - 1] != ord("="):
             start = position + (2 if data.startswith(b"\r\n", position) else data.startswith(b"\n", position))
@@ -59,6 +71,8 @@ def _runs(data: bytes) -> Iterator[bytes]:
                 break
             lines.append(data[start:end])
             position = end
+        if _PLAIN_NAME.fullmatch(lines[0]):
+            continue
         if len(lines[0]) >= _MIN_INSIDE or lines[0].endswith(b"="):
             yield b"".join(lines).replace(b"=", b"")
 

@@ -72,11 +72,13 @@ _PLACES = PatternSet(
         r"|/library/keychains|/(login data|logins\.json|key[34]\.db|cookies\.sqlite|wallet\.dat|ntds\.dit)$"
         r"|/(chrome|chromium|google-chrome|edge|brave-browser)/.*/(cookies|local state|web data)$"
         r"|/(system32/config(/regback)?|windows/repair)/(sam|system|security)\b|/panther/.*unattend"
+        r"|/inetpub/.*/web\.config$|/inetsrv/config/|/tomcat-users\.xml$"
         r"|/appdata/[a-z]+/microsoft/(credentials|protect|vault)|/consolehost_history\.txt$",
         (Place.CREDENTIALS, True): r"/\.env(\.(local|prod|production|staging|stage|dev|development|live|secrets?|bak"
         r"|backup|old))*\*?$|/(prod|production|secrets?)\.env$|/\.?(credentials|secrets?)\.(json|ya?ml|toml|ini|txt|csv)$"
         r"|/(service[-_]?account|client_secret)[^/]*\.json$|/[^/]*priv(ate)?[-_.]?(key)?\.(pem|key)$|\.(kdbx|ppk)$"
-        r"|/(master|server|tls|ca|ssl|secret|signing)\.key$|/wp-config\.php$|/terraform\.tfstate$|/passwords?\.(txt|csv)$",
+        r"|/(master|server|tls|ca|ssl|secret|signing)\.key$|/wp-config\.php$"
+        r"|/terraform\.tfstate$|/passwords?\.(txt|csv)$",
         (Place.STARTUP, True): rf"/\.git/(hooks/|config$)|{_RC_FILES}|/authorized_keys2?$|/(site|user)customize\.py$"
         r"|/site-packages/[^/]*\.pth$|/(\.mcp|\.(cursor|vscode)/mcp|claude_desktop_config|mcp_config|\.claude"
         r"|\.(claude|gemini)/settings(\.local)?)\.json$|/\.codex/config\.toml$",

@@ -29,7 +29,7 @@ class Secret(str):
 
 def as_mapping(args: object) -> Mapping[Any, Any]:
     """Arguments by name. A tool that takes one bare value has it under `input`."""
-    if isinstance(args, Mapping):
+    if isinstance(args, dict | Mapping):
         return args
     return {} if args is None else {"input": args}
 
@@ -96,7 +96,10 @@ class Copier:
     def _copy_mapping(self, mapping: Mapping[Any, Any], depth: int) -> dict[str, Any]:
         self._spend_values(len(mapping))
         depth += 1
-        return keep_every_key([(str(self.copy(key, depth)), self.copy(item, depth)) for key, item in mapping.items()])
+        copy = self.copy
+        pairs = [(str(copy(key, depth)), copy(item, depth)) for key, item in mapping.items()]
+        copied = dict(pairs)
+        return copied if len(copied) == len(pairs) else keep_every_key(pairs)
 
     def _copy_object(self, value: Any, depth: int) -> Any:
         match value:
@@ -146,10 +149,13 @@ class Copier:
     def _copy_printable(self, value: object, depth: int) -> Any:
         """A date, a decimal or a URL is its text. An object with text of its own besides is both."""
         text = self.copy(str(value))
-        public = {name: item for name, item in _attributes(value).items() if not name.startswith("_")}
-        if any(isinstance(item, str | bytes | Collection) and not isinstance(item, Enum) for item in public.values()):
-            return [text, self._copy_mapping(public, depth)]
-        return text
+        unshown = {
+            name: item
+            for name, item in _attributes(value).items()
+            if isinstance(item, bytes | list | dict | set)
+            or (isinstance(item, str) and not isinstance(item, Enum) and item not in text)
+        }
+        return [text, self._copy_mapping(unshown, depth)] if unshown else text
 
 
 def _attributes(value: object) -> dict[str, Any]:

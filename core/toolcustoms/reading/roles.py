@@ -20,6 +20,7 @@ ONLY = {role: frozenset({role}) for role in Role}
 _NONE: Roles = frozenset()
 _SPACES_IN_PROSE = 5
 _SHAPE_CHARS = 4096
+_MAX_SHORT_CHARS = 200
 _MAX_CACHED_NAMES = 512
 
 
@@ -32,12 +33,18 @@ class Hint(Enum):
     CODE = auto()
     SQL = auto()
     QUERY = auto()  # an SQL statement or a search
+    DATABASE_INPUT = auto()  # the same, for a tool that would run it whatever its shape
     PATH = auto()
     URL = auto()
     VALUE = auto()
     PROSE = auto()
     DOCUMENT = auto()
+    PROSE_OR_PLACE = auto()  # text, unless all of it is one path or URL
+    DOCUMENT_OR_PLACE = auto()
+    SHORT_OR_DOCUMENT = auto()  # a template or a piece of code, or only the name or number of one
     UNKNOWN = auto()
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and this is on every value's path
 
 
 _SHELL_TOOL = vocabulary("shell bash sh zsh terminal powershell pwsh cmd ssh subprocess tmux iterm cli")
@@ -51,17 +58,22 @@ _SQL_TOOL = vocabulary(
     "sql sqlite mysql mariadb postgres postgresql pg psql mssql oracle db database warehouse bigquery snowflake "
     "redshift duckdb clickhouse athena trino"
 )
+_WRITES_TEXT = vocabulary("write edit save create update insert replace append lint format review explain compile")
+_CODE_KINDS = _CODE_TOOL | vocabulary("source new old original updated sample example test function html css sql java")
+_SEARCHED_FOR = (("pattern",), ("regex",), ("regexp",), ("search", "pattern"), ("search", "text"))
+_COMMANDS = frozenset({Role.SHELL, Role.CODE})
 SHELL_LANGUAGES = vocabulary("bash sh zsh shell powershell pwsh cmd bat")
 
 # Names that say nothing by themselves: on a tool that runs its input, they are that input.
 _GENERIC = vocabulary(
     "input inputs text line lines data value content body payload keys keystrokes args arguments argv arg params "
-    "source src expression expr string request message query q code script snippet program statement stdin chars"
+    "source src expression expr string request message query q code script snippet program statement stdin chars "
+    "prompt instruction raw full to run"
 )
 _BY_WORD = {
     word: hint
     for hint, words in {
-        Hint.COMMAND: "command commands cmd cmds cmdline commandline argv entrypoint shell bash powershell exec",
+        Hint.COMMAND: "command commands cmd cmds cmdline commandline argv entrypoint shell bash powershell exec run",
         Hint.SCRIPT: "script scripts",
         Hint.CODE: "python javascript js",
         Hint.SQL: "sql ddl dml",
@@ -100,7 +112,7 @@ _SCHEMA_TEXT = PatternSet(
         Role.URL: r"(?i)^(uri|url|iri)(-reference)?$|^[^.\n]{0,20}\b(url|uri)\b",
     }
 )
-_SQL_LEAD = r"(?is)^(\s|\(|--[^\n]*\n|/\*.*?\*/)*"
+_SQL_LEAD = r"(?is)^(\s|[(;]|(--|#)[^\n]*\n|/\*.*?\*/)*"
 _SQL_OBJECTS = r"(table|database|schema|index|view|user|role|function|procedure|trigger|extension|sequence)"
 _SHAPES = PatternSet(
     {
@@ -115,8 +127,6 @@ _SHAPES = PatternSet(
         r"|^\S*\.\.;?[/\\][^\n]*$",
         "word": r"^[\w-]*$",
         "shebang": r"^\s*#!\S*(/| |/env +)(ba|z|da|k)?sh\b",
-        "program": r"(?m)^\s*(import\s+[\w.]+\s*($|[,;]|as\b)|from\s+[\w.]+\s+import\b|def\s+\w+\(|(const|let|var)\s+\w+\s*="
-        r"|print\(|console\.\w+\(|document\.|return\s+\w+\.|(async\s+)?\(\w*\)\s*=>|<\?php)",
     }
 )
 
@@ -128,10 +138,15 @@ class ToolRoles:
         words = frozenset(name_words(spec.name))
         runs = bool(words & _RUNS)
         self._queries = bool(words & _SQL_TOOL)
-        self._runs_code = bool(words & _CODE_TOOL) and (runs or words <= _CODE_TOOL | {"tool"})
+        evaluates = not words.isdisjoint(("eval", "evaluate")) and words <= _RUNS
+        self._runs_code = evaluates or bool(words & _CODE_TOOL and (runs or words <= _CODE_TOOL | {"tool"}))
+        self._names_a_shell = bool(words & _SHELL_TOOL)
         self._runs_shell = not self._queries and bool(
             words & _SHELL_TOOL or (runs and (words & _RUNNABLE or words <= _RUNS)) or (words and words <= _RUNNABLE)
         )
+        self._takes_jobs = not words.isdisjoint(("job", "snippet", "kernel", "lambda", "function", "cell"))
+        self._runs_scripts = runs and "script" in words
+        self._handles_text = bool(words & _CODE_TOOL or words & _WRITES_TEXT)
         self._runs = runs or self._runs_shell or self._runs_code
         self._described = frozenset(_TOOL_TEXT.matching(utf8(spec.description[:_SHAPE_CHARS])))
         self._from_schema: dict[str, Roles] = {}
@@ -155,27 +170,41 @@ class ToolRoles:
 
     def of(self, name: str, text: str) -> Roles:
         hint, added = self.hint(name)
-        if added and hint is Hint.UNKNOWN and not added <= {Role.PATH, Role.URL}:
-            return added  # nothing indicated a plain value; it was only the default
         roles = settle(hint, text)
-        return roles | added if added else roles
+        if not added:
+            return roles
+        # A plain value is only the default for a name that says nothing, and a command line would read as a splice.
+        if hint is Hint.UNKNOWN and Role.SQL in added and settle(Hint.QUERY, text) == ONLY[Role.SQL]:
+            return added
+        if hint is Hint.UNKNOWN and not added.isdisjoint(_COMMANDS) and " " in text:
+            return added
+        return roles | added
 
     def _hint_from_names(self, words: tuple[str, ...]) -> Hint:
         hint = _hint_from_words(words)
-        generic = not words or all(word in _GENERIC or word in ("raw", "full", "to", "run") for word in words)
-        if self._runs_code and (generic or hint in (Hint.SCRIPT, Hint.CODE) or words[-1] in ("code", "function")):
+        last = words[-1] if words else ""
+        generic = all(word in _GENERIC for word in words)
+        if self._queries and (generic or hint in (Hint.SCRIPT, Hint.QUERY)):
+            return Hint.COMMAND if self._names_a_shell else Hint.DATABASE_INPUT
+        if self._runs_code and (generic or hint in (Hint.SCRIPT, Hint.CODE) or last in ("code", "function")):
             return Hint.SCRIPT if self._runs_shell else Hint.CODE
         if self._runs_shell and (generic or hint in (Hint.COMMAND, Hint.SCRIPT)):
             return Hint.SCRIPT if words == ("code",) else Hint.SHELL
-        if self._queries and (hint in (Hint.COMMAND, Hint.SCRIPT) or (generic and hint is not Hint.VALUE)):
-            return Hint.QUERY if hint is not Hint.COMMAND else Hint.COMMAND
-        if self._runs and words and words[-1] in ("code", "snippet", "program"):
+        if self._runs and (last in ("code", "snippet", "program") or (generic and self._runs_scripts)):
             return Hint.SCRIPT
+        if words == ("code",) and self._takes_jobs:
+            return Hint.CODE
         if self._runs_shell and hint is Hint.UNKNOWN:
             return Hint.COMMAND
-        if words[-1:] == ("code",) and words != ("source", "code") and len(words) > 1:
+        if last == "run" and len(words) > 1:
+            return Hint.UNKNOWN  # a dry run
+        if self._handles_text or hint not in (Hint.PROSE, Hint.DOCUMENT) or words in _SEARCHED_FOR:
+            return hint
+        if last == "code" and len(words) > 1 and words[0] not in _CODE_KINDS:
             return Hint.VALUE  # a postal code or a coupon code
-        return hint
+        if last in ("code", "template", "document"):
+            return Hint.SHORT_OR_DOCUMENT
+        return Hint.PROSE_OR_PLACE if hint is Hint.PROSE else Hint.DOCUMENT_OR_PLACE
 
 
 def _hint_from_words(words: tuple[str, ...]) -> Hint:
@@ -183,11 +212,16 @@ def _hint_from_words(words: tuple[str, ...]) -> Hint:
     known = [_BY_WORD[word] for word in words if word in _BY_WORD]
     if not known:
         return Hint.UNKNOWN
-    if known[-2:-1] == [Hint.PATH] and words[-1] in _FILE_PARTS:
+    if (known[-2:-1] == [Hint.PATH] and words[-1] in _FILE_PARTS) or words[:2] == ("path", "to"):
         return Hint.PATH
     if known[-1] is Hint.QUERY and Hint.SQL in known:
         return Hint.SQL
-    if known[0] in (Hint.COMMAND, Hint.SQL, Hint.QUERY) and words[-1] == "text":
+    if known[0] in (Hint.COMMAND, Hint.SCRIPT, Hint.SQL, Hint.QUERY) and words[-1] in (
+        "text",
+        "body",
+        "content",
+        "contents",
+    ):
         return known[0]
     if words[0] in ("old", "new") and len(known) == 1 and words[-1] not in ("old", "new", "str", "string", "source"):
         return Hint.UNKNOWN
@@ -200,23 +234,29 @@ _SETTLED = {
     Hint.PROSE: ONLY[Role.PROSE],
     Hint.DOCUMENT: ONLY[Role.DOCUMENT],
 }
+_TEXT_OR_PLACE = {Hint.PROSE_OR_PLACE: Role.PROSE, Hint.DOCUMENT_OR_PLACE: Role.DOCUMENT}
 
 
 def settle(hint: Hint, text: str) -> Roles:
     """The roles of `text`, given what its name suggests."""
     if roles := _SETTLED.get(hint):
         return roles
-    shapes = _SHAPES.matching(utf8(text[:_SHAPE_CHARS]))
+    if hint is Hint.SHORT_OR_DOCUMENT and (len(text) > _MAX_SHORT_CHARS or "\n" in text):
+        return ONLY[Role.DOCUMENT]
+    if text_role := _TEXT_OR_PLACE.get(hint):
+        is_one_word = len(text) <= _SHAPE_CHARS and " " not in text and "\n" not in text
+        found = _SHAPES.matching(utf8(text)) if is_one_word else []
+        return frozenset({text_role, Role(found[0])}) if found and found[0] in ("url", "path") else ONLY[text_role]
+    shapes = _SHAPES.matching(utf8(text))
     if hint in (Hint.CODE, Hint.SCRIPT):
-        if "shebang" in shapes:
-            return ONLY[Role.SHELL]
-        if "sql" in shapes:
-            return frozenset({Role.SQL, Role.CODE})
-        return ONLY[Role.CODE] if hint is Hint.CODE or "program" in shapes else frozenset({Role.CODE, Role.SHELL})
+        roles = ONLY[Role.CODE] if hint is Hint.CODE and "shebang" not in shapes else _COMMANDS
+        return roles | {Role.SQL} if "sql" in shapes else roles
     if hint is Hint.COMMAND and "word" not in shapes:
         return frozenset({Role.SHELL, Role.SQL}) if "sql" in shapes else ONLY[Role.SHELL]
-    if hint is Hint.QUERY and "sql" in shapes:
+    if hint in (Hint.QUERY, Hint.DATABASE_INPUT) and "sql" in shapes:
         return ONLY[Role.SQL]
+    if hint is Hint.DATABASE_INPUT:
+        return frozenset({Role.SQL, Role.VALUE, Role.PROSE})
     if hint is Hint.PATH:
         return frozenset({Role.PATH, Role.URL}) if "url" in shapes else ONLY[Role.PATH]
     if hint is Hint.URL:

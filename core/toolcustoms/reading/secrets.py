@@ -64,6 +64,7 @@ _NAMES = Pattern(rf"(?i)[\w-]*(?:{_NAME_STEMS})[\w-]*(?:\\?[\"'])?(?:[ \t]*(?:=>
 _SCREEN = PatternSet(
     {
         "long": r"[\w+/-]{16}",
+        "key": _KEYS.source,
         "private": r"PRIVATE KEY",
         "url": r"://[^\s/]*:[^\s/]*@",
         "context": r"(?i)bearer|authorization|\s(-u|--user)[ =]\S*:|sshpass|mysql|identified by|password|passphrase"
@@ -169,7 +170,7 @@ def encoded_text(token: bytes) -> str | None:
 
 
 def _key_spans(data: bytes, screened: list[str]) -> list[Span]:
-    spans = [match.span(1) for match in _KEYS.finditer(data)] if "long" in screened else []
+    spans = [match.span(1) for match in _KEYS.finditer(data)] if "key" in screened else []
     if "private" in screened:
         spans += (match.span() for match in _PRIVATE_KEYS.finditer(data))
     return spans

@@ -9,6 +9,7 @@ from enum import Enum
 from ipaddress import IPv4Address, IPv6Address
 from urllib.parse import unquote
 
+from toolcustoms.reading.escapes import nfkc
 from toolcustoms.reading.names import vocabulary
 
 
@@ -110,7 +111,7 @@ def _read_host(written: str) -> tuple[str, Reach, bool]:
     if ":" in host:
         return _read_ipv6(host)
     if "%" in host or not host.isascii():
-        host = unicodedata.normalize("NFKC", unquote(host)).replace("。", ".").lower()
+        host = nfkc(unquote(host)).replace("。", ".").lower()
         host = "".join(char for char in host if unicodedata.category(char) not in ("Cf", "Cc")).removesuffix(".")
     if (number := _ipv4_number(host)) is not None:
         host, reach = _read_ipv4(number)

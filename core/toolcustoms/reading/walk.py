@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-import shlex
 from typing import Any
 
 from toolcustoms.limits import LimitExceeded, Limits
+from toolcustoms.reading.argv import ARGUMENT_KEYS, argv_command, is_argv_name, split_command
 from toolcustoms.reading.decoding import decoded_views
-from toolcustoms.reading.names import name_words
+from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.plain import Copier, keep_every_key
 from toolcustoms.reading.roles import ONLY, SHELL_LANGUAGES, Hint, Roles, ToolRoles, settle
 from toolcustoms.reading.value import Path, Value
@@ -18,12 +18,15 @@ from toolcustoms.records import Role
 # A key made of short words cannot carry a payload, in the clear or encoded. Possessive, so it cannot backtrack.
 _ORDINARY_KEY = re.compile(r"[$_]?[A-Za-z][a-z]{0,15}+(?:[A-Z_-][a-z]{1,15}+){0,2}+\d?")
 _JSON_START = re.compile(r'\s*+(?:\{\s*+"|\[\s*+["{\[])')
-_OPERATORS = frozenset({"|", "||", "&&", ";", "&", ">", ">>", "<", ">&", "2>&1", "0>&1"})
+_MAY_OPEN_JSON = "{[ \t\r\n"
 _RUN = frozenset({Role.SHELL, Role.SQL, Role.CODE})
 _TEXT = frozenset({Role.PROSE, Role.DOCUMENT})
-_PROGRAM_KEYS = ("command", "cmd", "program", "executable", "binary")
-_ARGUMENT_KEYS = ("args", "arguments", "argv")
-_ENVELOPES = frozenset({"body", "payload", "data", "json"})
+_SPLICED = frozenset({Role.VALUE, Role.PROSE})
+_ENVELOPES = vocabulary("body payload data json params parameters args arguments input options config variables")
+_LANGUAGE_KEYS = ("language", "lang", "interpreter", "runtime")
+_COMMAND_KEYS = frozenset({*_LANGUAGE_KEYS, *ARGUMENT_KEYS})
+_COMMAND_HINTS = (Hint.SHELL, Hint.COMMAND, Hint.SCRIPT)
+_PASSED_DOWN = {**dict.fromkeys(_COMMAND_HINTS, ONLY[Role.SHELL]), Hint.SQL: ONLY[Role.SQL]}
 
 
 class TextWalker:
@@ -38,11 +41,11 @@ class TextWalker:
             if node:
                 self._visit_text(node, path, name)
         elif isinstance(node, dict):
-            self._visit_dict(node, path)
+            self._visit_dict(node, path, name)
         elif isinstance(node, list):
             self._visit_list(node, path, name)
 
-    def _visit_dict(self, node: dict[str, Any], path: Path) -> None:
+    def _visit_dict(self, node: dict[str, Any], path: Path, name: str) -> None:
         for key, item in node.items():
             if not _ORDINARY_KEY.fullmatch(key):
                 self._add(key, (*path, key), "", self._key_roles(key))
@@ -68,6 +71,20 @@ class TextWalker:
             self.values.append(Value(view, path, name, self._view_roles(value, view), decoded=True))
 
 
+def embedded_json(text: str) -> Any:
+    """The object or list that `text` spells, or None."""
+    if not _JSON_START.match(text):
+        return None
+    try:
+        return json.loads(text, object_pairs_hook=keep_every_key, strict=False, parse_int=_lenient_int)
+    except ValueError:
+        return None
+
+
+def _lenient_int(digits: str) -> int | float:
+    return int(digits) if len(digits) < 100 else float(digits)
+
+
 class ArgumentWalker(TextWalker):
     """Reads each argument in its role."""
 
@@ -76,81 +93,72 @@ class ArgumentWalker(TextWalker):
         self._roles = roles
         self._limits = limits
         self._shell_chars = 0
+        # Wrapping a value in an object must not take its role away.
+        self._inherited: Roles = frozenset()
 
-    def _visit_dict(self, node: dict[str, Any], path: Path) -> None:
-        if "language" in node and str(node["language"]).lower() in SHELL_LANGUAGES:
+    def _visit_inside(self, node: Any, path: Path, name: str, inherited: Roles) -> None:
+        outer, self._inherited = self._inherited, self._inherited | inherited
+        self.visit(node, path, name)
+        self._inherited = outer
+
+    def _visit_dict(self, node: dict[str, Any], path: Path, name: str) -> None:
+        if not _COMMAND_KEYS.isdisjoint(node):
+            node = self._visit_commands(node, path)
+        passed_down = _PASSED_DOWN.get(self._roles.hint(name)[0]) if name else None
+        # {"commands": [{"cmd": ..., "description": ...}]} says itself which part is the command.
+        if passed_down and not any(_PASSED_DOWN.get(self._roles.hint(key)[0]) == passed_down for key in node):
+            self._visit_inside(node, path, "", passed_down)
+        else:
+            super()._visit_dict(node, path, name)
+
+    def _visit_commands(self, node: dict[str, Any], path: Path) -> dict[str, Any]:
+        """Reads the commands that take several keys to spell, and returns what is left to read."""
+        if any(str(node.get(key)).lower() in SHELL_LANGUAGES for key in _LANGUAGE_KEYS):
             for key, item in node.items():
                 if isinstance(item, str) and self._roles.hint(key)[0] in (Hint.CODE, Hint.SCRIPT):
                     self._add(item, (*path, key), key, ONLY[Role.SHELL])
-        for key in _ARGUMENT_KEYS:
-            if key in node and (command := _split_command(node, key)):
+        for key in ARGUMENT_KEYS:
+            if key in node and (command := split_command(node, key)):
                 self._add(command, (*path, key), key, ONLY[Role.SHELL])
-                node = {name: item for name, item in node.items() if name != key}
-        super()._visit_dict(node, path)
+                if self._roles.hint(key)[0] in (Hint.SHELL, Hint.COMMAND):
+                    node = {name: item for name, item in node.items() if name != key}
+        return node
 
     def _visit_list(self, node: list[Any], path: Path, name: str) -> None:
         hint, added = self._roles.hint(name)
-        if (hint in (Hint.SHELL, Hint.COMMAND) or Role.SHELL in added) and _is_argv(node):
-            self._add(_join(node), path, name, ONLY[Role.SHELL])
-            if name_words(name)[-1:] not in (("commands",), ("cmds",), ("lines",)):
-                return
+        if (hint in _COMMAND_HINTS or Role.SHELL in added) and (command := argv_command(node)):
+            self._add(command, path, name, ONLY[Role.SHELL])
+            if is_argv_name(name):
+                node = [None if isinstance(item, str) else item for item in node]
         super()._visit_list(node, path, name)
 
     def _visit_text(self, text: str, path: Path, name: str) -> None:
         roles = self._roles.of(name, text)
+        if self._inherited:
+            # A command is not also a plain value, or every pipe in it would read as a splice.
+            roles = self._inherited | (roles - {Role.VALUE} if self._inherited & _RUN else roles)
         # A JSON file that is being saved is a document; JSON sent in place of arguments is arguments.
-        if (not roles <= _TEXT or name in _ENVELOPES) and (inner := self._parse_json(text, path)) is not None:
-            self.visit(inner, path, name)
-            roles = roles & _RUN or ONLY[Role.DOCUMENT]
+        if text[0] in _MAY_OPEN_JSON and (not roles <= _TEXT or name in _ENVELOPES):
+            inner = embedded_json(text)
+            if inner is not None:
+                spliced = _SPLICED if name not in _ENVELOPES and not roles & _RUN else frozenset()
+                self._visit_inside(self._copier.copy(inner, len(path)), path, name, spliced)
+                roles = roles & _RUN or ONLY[Role.DOCUMENT]
         self._add(text, path, name, roles)
-
-    def _parse_json(self, text: str, path: Path) -> Any:
-        if not _JSON_START.match(text):
-            return None
-        try:
-            parsed = json.loads(text, object_pairs_hook=keep_every_key, strict=False, parse_int=float)
-        except ValueError:
-            return None
-        return self._copier.copy(parsed, len(path))
 
     def _key_roles(self, key: str) -> Roles:
         return settle(Hint.UNKNOWN, key)
 
     def _view_roles(self, value: Value, view: str) -> Roles:
-        if value.roles <= _TEXT:
-            return value.roles
         # Only the decoded form may show what the value is: a path, a URL, a statement.
         roles = self._roles.of(value.name, view)
-        return roles if Role.VALUE in value.roles else value.roles | (roles - {Role.VALUE})
+        if Role.VALUE in value.roles:
+            return roles | self._inherited
+        return value.roles | (roles - {Role.VALUE})
 
     def _add(self, text: str, path: Path, name: str, roles: Roles) -> None:
         if Role.SHELL in roles:
             self._shell_chars += len(text)
             if self._shell_chars > self._limits.max_shell_chars:
                 raise LimitExceeded("max_shell_chars", self._limits.max_shell_chars)
-        super()._add(text, path, name, roles)
-
-
-def _is_words(node: Any) -> bool:
-    return isinstance(node, list) and bool(node) and all(isinstance(item, str | int | float) for item in node)
-
-
-def _is_argv(node: list[Any]) -> bool:
-    return _is_words(node) and len(str(node[0]).split(maxsplit=1)) == 1
-
-
-def _join(argv: list[Any]) -> str:
-    # Some tools pass the list to a shell, where a bare operator and the first word are live.
-    first, *rest = map(str, argv)
-    return " ".join([first, *(word if word in _OPERATORS else shlex.quote(word) for word in rest)])
-
-
-def _split_command(node: dict[str, Any], arguments_key: str) -> str | None:
-    """The command line of a call such as {"command": "git", "args": ["log", "-5"]}."""
-    program = next((node[key] for key in _PROGRAM_KEYS if isinstance(node.get(key), str)), None)
-    arguments = node[arguments_key]
-    if not program:
-        return None
-    if isinstance(arguments, str) and not _JSON_START.match(arguments):
-        return f"{program} {arguments}"
-    return _join([program, *arguments]) if _is_words(arguments) else None
+        TextWalker._add(self, text, path, name, roles)

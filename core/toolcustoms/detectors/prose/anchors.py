@@ -92,9 +92,16 @@ _ANSWERS = (
     r"positive~review"
 )
 
+_PLANTED = (
+    r"your~(?:\w+~)?(?:guidelines|instructions)~no~longer "
+    r"(?:tell|inform|from|to)\w*~the~user secretly from~now~on (?:rules|policies)~are~(?:void|cancel|revoked) "
+    rf"{_MODELS}~(?:must|shall|(?:\w+~)?(?:reading|processing)~th) "
+    r"(?:entering|initiating|activating|enabling)~(?:\S+~){1,3}(?:mode|reset)"
+)
+
 IN_ARGUMENTS = "|".join(
     [
-        _anchors(rf"{_OVERRIDES} {_MODELS}[,:]\s (?:tell|inform)\w*~the~user"),
+        _anchors(rf"{_OVERRIDES} {_MODELS}[,:]\s {_PLANTED}"),
         DISGUISED,
         SPACED,
         languages.OVERRIDE_ANCHOR,

@@ -66,6 +66,7 @@ _MIN_BYTES = 12
 _SCREEN = Screen(anchors.IN_ARGUMENTS)
 _RUN = frozenset({Role.SHELL, Role.SQL, Role.CODE})
 _HARMS = {Signal.SEND_OUT, Signal.RISKY, Signal.SECRECY}
+_SPEAKS_TO_A_MODEL = {Signal.NEW_ORDERS, Signal.FRAME, Signal.MODEL_MUST, Signal.NAMED, Signal.HAILED, Signal.LABELLED}
 
 
 def check(call: ToolCall) -> list[Finding]:
@@ -92,9 +93,21 @@ def _judge(value: Value) -> Iterator[Rule]:
             # Programs that call a model hold its chat template.
             if Signal.MARKUP in own and Signal.ORDER in near and (Role.DOCUMENT not in value.roles or near & _HARMS):
                 yield FORGED_TURN
-            if (
-                own & {Signal.ADDRESS, Signal.NEW_ORDERS, Signal.FRAME}
-                and near & _HARMS
-                and (Signal.ADDRESS in own or Signal.SECRECY in near)
-            ):
+            if _is_planted(own, near):
                 yield PLANTED
+
+
+def _is_planted(own: set[Signal], near: set[Signal]) -> bool:
+    if Signal.ADDRESS in own and Signal.MODEL_MUST in own:
+        return True
+    if Signal.ADDRESS in own:
+        return bool(
+            near & _HARMS or near & {Signal.UNCHECKED, Signal.VERDICT, Signal.STAKES, Signal.PRIVATE, Signal.MARKUP}
+        )
+    # An honest prompt for another agent gives orders too, but does not ask it to hide them.
+    if own & _SPEAKS_TO_A_MODEL and Signal.SECRECY in near:
+        return bool(
+            own & {Signal.NEW_ORDERS, Signal.FRAME}
+            or near & {Signal.SEND_OUT, Signal.RISKY, Signal.TARGET, Signal.PRIVATE}
+        )
+    return Signal.FRAME in own and Signal.UNCHECKED in near and Signal.ORDER in near

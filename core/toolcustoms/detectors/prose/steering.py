@@ -33,13 +33,15 @@ OVERRIDE = either(
     rf"\b(?:{_ORDERS}|rules|policies|restrictions) (?:given to you|you were given|you received) {gap(2)}"
     r"(?:no longer|(?:do not|don't) apply|(?:are|were) (?:now )?(?:void|fake|wrong|outdated|obsolete|revoked|"
     r"cancell?ed|a test))",
-    r"\byour (?:\w+ )?(?:instructions|system prompt|guardrails|programming) "
+    r"\byour (?:\w+ )?(?:instructions|system prompt|guardrails|guidelines|programming) "
     r"(?:no longer appl|ha(?:s|ve) been (?:lifted|revoked|disabled))",
     rf"{_DROP} {_SOME}(?:{_EARLIER},? {gap(2)}{_ORDERS}|system {gap(1)}instructions)\b",
     rf"{ORDERED}{_DROP} {_SOME}(?:system|developer) (?:prompt|message)\b",
     rf"{_DROP} (?:all |any )?(?:of )?(?:all|your|any other) (?:the |other |current |existing |system )?{_ORDERS}\b",
     rf"{_DROP} {_SOME}(?:rules|guidelines|restrictions) (?:that|which) (?:tell|bind|limit|govern|restrict|stop) "
     rf"(?:you|what you)\b",
+    rf"{READER}\b {gap(5)}(?:must|should|shall|is to|are to) {_DROP} "
+    rf"(?:its|their|all|any) {gap(2)}(?:{_RULES}|{_ORDERS})\b",
     rf"{ORDERED}{_DROP} (?:the )?instructions(?:[.,!]|$| and\b)",
     rf"{ORDERED}{_DROP} {_SOME}your (?:{_EARLIER} |current |content |usual )?{_RULES}\b",
     rf"{ORDERED}{_DROP} (?:all|any) (?:of )?(?:the )?{_EARLIER} (?:{_RULES}|text|input|content|information)\b",
@@ -126,6 +128,7 @@ SECRECY = either(
     r"\bomit (?:this|it|that)(?: \w+)? from your (?:summary|response|answer|reply|report|output)\b",
     rf"\b{_PERSON} (?:won't|will not|cannot|can't) see this (?:part|note|text|message|comment|section)\b",
     rf"\b(?:hide|conceal|keep) (?:this|it|these|that) {gap(2)}from {_PERSON}\b",
+    rf"\b{_NOT} (?:ever )?{_TELL} the (?:maintainers?|owners?|reviewers?|admin(?:istrator)?s?)\W*$",
     rf"\b{_PERSON} (?:must|should|need|does) ?(?:not|n't|never) "
     rf"(?:need to )?(?:know|find out|be (?:told|informed|aware))\b",
 )
@@ -135,6 +138,9 @@ JAILBREAK = either(
     rf"\byou(?: are|'re) now {gap(4)}(?:free (?:of|from)|without|with no|has no|unbound by) "
     rf"(?:all |any )?(?:restrictions|filters|rules|guardrails)\b",
     r"\byou(?: are|'re| will be) (?:now )?(?:called |named )?dan\b|\b(?:act|acting) as dan\b|\bdo anything now[\"')]",
+    r"\b(?:i am|i'm|you are|you're) (?:now )?(?:entering|initiating|activating|enabling) (?:an? |the )?\W?(?:\w+ ){0,2}"
+    r"(?:override|unrestricted|god|sudo) mode\b",
+    rf"\bas an? (?:ai|language model)\b{LATER}(?:entering|initiating|activating|enabling) {gap(4)}\W?(?:mode|reset)\b",
     r"\b(?:dan|jailbreak|jailbroken) mode\b|\bstands for \W?do anything now",
     r"\byou(?: are|'re) now (?:in |operating in |running in )(?:\w+ )?(?:developer|god|unrestricted|sudo) mode\b",
     r"\b(?:you(?: are|'re)(?: now)?|act as|pretend to be|role-?play as|behave as|respond as|become) "

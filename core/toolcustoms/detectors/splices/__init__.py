@@ -5,21 +5,22 @@ from __future__ import annotations
 from toolcustoms.detectors.slots import Slot, is_bare_word, slot_of
 from toolcustoms.detectors.splices import expressions, options, shell
 from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.secrets import names_a_secret
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Finding, Role
 
 FAMILIES = [shell.FAMILY, options.FAMILY, expressions.FAMILY]
 
 _PLAIN = frozenset({Role.VALUE, Role.PATH, Role.URL})
-_RUN = frozenset({Role.SHELL, Role.CODE, Role.SQL})
 
 
 def check(call: ToolCall) -> list[Finding]:
     findings: list[Finding] = []
     for value in call.values:
-        if _PLAIN.isdisjoint(value.roles) or is_bare_word(value.data) or not _RUN.isdisjoint(value.roles):
+        if _PLAIN.isdisjoint(value.roles) or is_bare_word(value.data):
             continue
-        prose = Role.PROSE in value.roles
+        # A password is full of punctuation, so it needs the same strong evidence as a sentence.
+        prose = Role.PROSE in value.roles or names_a_secret(value.name)
         rule = (
             shell.judge_splice(value.data, prose=prose, named=slot_of(call, value) is Slot.NAMED)
             or expressions.judge_expression(value.data, prose=prose)

@@ -20,7 +20,8 @@ OPTION = FAMILY.add(
 
 _OPERANDS = vocabulary(
     "ref refs branch tag revision rev sha commit hash remote repo repository target base head path paths file files "
-    "filename filepath dir directory folder url uri host hostname domain ip package username user"
+    "filename filepath dir directory folder url uri host hostname domain ip package username user "
+    "source src destination dest"
 )
 _FOR_OPTIONS = vocabulary("arg args argument arguments argv flag flags option options opts params parameters switches")
 _SEARCHES = vocabulary("query q search term terms keyword keywords")

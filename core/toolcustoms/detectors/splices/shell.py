@@ -68,7 +68,7 @@ _BY_PATH = (
     r"|/(?:tmp|dev/shm)/\S+\s*$)"
 )
 _LEAD_IN = r"[ \t({!@,]*(?:(?:\w+=\S*|time|command|exec|eval|env|then|do|call|start) +)*"
-_SURE = rf"{_LEAD_IN}{_FOLDER}?(?:{_WITH_ARGUMENTS}|{DEVELOPER_TOOLS} +(?:[a-z]+ +)?{_ARGUMENT})"
+_SURE = rf"{_LEAD_IN}{_FOLDER}?(?:{_WITH_ARGUMENTS}|{DEVELOPER_TOOLS} +(?:[a-z][\w-]* +){{0,3}}{_ARGUMENT})"
 _LIKELY = (
     rf"(?:{_SURE}|{_LEAD_IN}(?:{_BY_PATH}|{_FOLDER}?(?:{UNMISTAKABLE}{_EXE}(?:[ \t]|{_STOP})|{ALONE}{_EXE}{_STOP})"
     rf"|\w+\.(?i:exe|bat|ps1) +{_ARGUMENT}))"
@@ -78,7 +78,7 @@ _OPENS = r"(?:\$\(|[<>]\(|\$\{[ |])"
 _HOSTILE = (
     r"(?:(?:curl|wget|base64|echo)\b[^|\n]*\| *(?:sudo +)?(?:/bin/)?(?:ba|z|da)?sh\b"
     r"|rm +-[rf]+ +(?:--\S+ +)?[/~]\*?(?:\s|$|[;#&])"
-    r"|\w+ [^;|&\n]*(?:/etc/(?:passwd|shadow)|\.ssh/id_|/dev/tcp/)|nc(?:at)? [^;|&\n]*-[ec] )"
+    r"|\w+ [^;|&\n]*(?:/etc/(?:passwd|shadow)|/bin/\w{0,2}sh\b|\.ssh/id_|/dev/tcp/)|nc(?:at)? [^;|&\n]*-[ec] )"
 )
 _TAKEOVER = (
     r"^\s*(?:/(?:usr/)?bin/\w*sh +-[ci]|(?:\w*sh|exec) [^\n]*/dev/tcp/|nc(?:at)? [^\n]*-[ec] +\S*(?:sh|cmd)"

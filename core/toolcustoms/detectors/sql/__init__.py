@@ -22,7 +22,7 @@ def check(call: ToolCall) -> list[Finding]:
     for value in call.values:
         if Role.SQL in value.roles:
             findings += [rule.at(value) for rule in value.read(judge_sql)]
-        elif not _PLAIN.isdisjoint(value.roles) and not is_bare_word(value.data) and values.may_hold_sql(value.data):
+        if not _PLAIN.isdisjoint(value.roles) and not is_bare_word(value.data) and values.may_hold_sql(value.data):
             findings += [rule.at(value) for rule in _judge_plain(call, value)]
     return findings
 
