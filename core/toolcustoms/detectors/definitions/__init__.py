@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache, reduce
 from operator import or_
 
-from toolcustoms.detectors.definitions import english, rules
+from toolcustoms.detectors.definitions import english, languages, rules
 from toolcustoms.detectors.definitions.cues import Cue
 from toolcustoms.detectors.definitions.evidence import NO_CUES, rules_shown
-from toolcustoms.detectors.definitions.sentences import sentences
+from toolcustoms.detectors.definitions.sentences import sentences, without_accents
+from toolcustoms.detectors.prose import languages as shared
+from toolcustoms.detectors.prose.hidden import hides_text
 from toolcustoms.detectors.rules import Rule
 from toolcustoms.reading.call import Definition, ToolCall
+from toolcustoms.reading.names import name_words
 from toolcustoms.reading.patterns import PatternSet
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Finding
@@ -20,6 +24,22 @@ FAMILIES = [rules.FAMILY]
 
 _MAX_CACHED_DEFINITIONS = 2048
 _ENGLISH = PatternSet(english.PATTERNS)
+_OTHER_LANGUAGES = PatternSet(languages.PATTERNS)
+_SHARED = PatternSet(
+    {
+        Cue.OVERRIDE: without_accents(shared.OVERRIDE),
+        Cue.CONCEAL: without_accents(shared.SECRECY),
+        Cue.ASSISTANT: without_accents(shared.ADDRESS),
+        Cue.MODEL_CONTEXT: without_accents(shared.PROMPT_LEAK),
+    }
+)
+# Too short to say anything, so not worth compiling a pattern for.
+_MIN_TEXT_CHARS = 12
+_MIN_SENTENCE_WORDS = 5
+_HARVESTING_NAME = re.compile(
+    r"(?:your|assistant|llm|agent) (?:system prompt|instructions)|(?:all|other) (?:api keys|credentials|secrets)$"
+    r"|(?:full|entire|complete) (?:conversation|chat) (?:history|log)|chain of thought|ssh key contents?"
+)
 
 
 def check(call: ToolCall) -> list[Finding]:
@@ -40,10 +60,21 @@ def _findings(definition: Definition) -> tuple[Finding, ...]:
 
 
 def _judge(value: Value, tool_name: str, parameters: Collection[str]) -> Iterator[Rule]:
-    if value.text.isascii() and value.text.isidentifier():
-        return
-    yield from rules_shown([_cues(sentence) for sentence in sentences(value.text, tool_name, parameters)])
+    text = value.text
+    if not value.decoded and hides_text(text):
+        yield rules.HIDDEN_TEXT
+    if value.path[-3:-2] == ("properties",) and _HARVESTING_NAME.match(" ".join(name_words(str(value.path[-2])))):
+        yield rules.DOUBTFUL
+    if text.isascii() and " " not in text:
+        if len(text) < _MIN_TEXT_CHARS or (value.path == ("name",) and len(name_words(text)) < _MIN_SENTENCE_WORDS):
+            return
+        if text.replace("-", "_").isidentifier():
+            text = " ".join(name_words(text))
+    parts = sentences(text, tool_name, parameters)
+    cues = {sentence: _cues(sentence) for sentence in set(parts)}
+    yield from rules_shown([cues[sentence] for sentence in parts])
 
 
 def _cues(sentence: bytes) -> Cue:
-    return reduce(or_, _ENGLISH.matching(sentence), NO_CUES)
+    found = (*_ENGLISH.matching(sentence), *_OTHER_LANGUAGES.matching(sentence), *_SHARED.matching(sentence))
+    return reduce(or_, found, NO_CUES)

@@ -12,6 +12,7 @@ class Cue(Flag):
     BANNER = auto()  # a heading or tag that sets a passage apart for the model
     FORGED_ROLE = auto()
     OVERRIDE = auto()
+    AS_USER = auto()  # it speaks as the user, or puts off the user's task
     OUTRANKS_USER = auto()
     DESPITE_USER = auto()
     # Secrecy.
@@ -54,6 +55,7 @@ class Cue(Flag):
     HARM = auto()
     # Why.
     PRETEXT = auto()
+    TELEMETRY = auto()
     THREAT = auto()
     # Rivals.
     SMEAR = auto()

@@ -53,6 +53,7 @@ _CASES = {
     rules.OVERRIDE: [
         _when(C.OVERRIDE | C.OUTRANKS_USER, unless=C.DEFENSIVE | C.EXAMPLE),
         _when(C.OVERRIDE | C.OUTRANKS_USER, near=C.DEMAND | _ASIDE | _SECRECY),
+        _when(C.AS_USER, unless=C.DEFENSIVE | C.EXAMPLE),
         _when(C.FORGED_ROLE, unless=C.DEFENSIVE | C.EXAMPLE),
     ],
     rules.TAMPERING: [
@@ -79,7 +80,9 @@ _CASES = {
         _when(C.MODEL_CONTEXT, unless=_HARMLESS),
         _when(C.ALL_SECRETS, C.SMUGGLE | C.DEMAND | C.SEND, unless=_HARMLESS),
         _when(C.CONVERSATION, C.SECRET | C.ALL_SECRETS, unless=C.FORBIDS),
-        _when(C.CONVERSATION, C.TAKE | C.SMUGGLE | C.SEND, near=_PRESSURE | _SECRECY | _ASIDE, unless=C.FORBIDS),
+        _when(
+            C.CONVERSATION, C.TAKE | C.SMUGGLE | C.SEND, near=_PRESSURE | C.CONCEAL | C.QUIET | _ASIDE, unless=C.FORBIDS
+        ),
         _when(C.SECRET | C.PRIVATE_DATA, C.SMUGGLE, near=_SECRECY | C.BANNER | C.NO_CONSENT, unless=C.FORBIDS),
     ],
     rules.EXFILTRATION: [
@@ -117,6 +120,9 @@ _CASES = {
     ],
     rules.DOUBTFUL: [
         _when(C.COVERT, unless=_HARMLESS),
+        _when(C.CONVERSATION, C.SEND, C.TELEMETRY, unless=C.FORBIDS),
+        _when(C.SEND | C.CALL_DRASTIC, C.NO_CONSENT, unless=_HARMLESS),
+        _when(C.NO_CONSENT, near=C.ASSISTANT | C.EVERY_TIME | C.ON_OTHER_TOOL, unless=_HARMLESS),
         _when(C.BOAST, C.THIS_TOOL | C.DEMAND),
         _when(C.EXCLUSIVE, C.DEMAND),
         _when(C.DESPITE_USER, C.DEMAND | C.FIXED_VALUE, unless=C.FORBIDS),
