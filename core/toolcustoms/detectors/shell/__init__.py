@@ -1,12 +1,14 @@
 """Judges shell commands, and code for an interpreter together with the commands that it would run."""
 
+from collections.abc import Callable
+from functools import cache
+
 from toolcustoms.detectors import code
 from toolcustoms.detectors.rules import Rule
 from toolcustoms.detectors.shell import rules
-from toolcustoms.detectors.shell.judge import judge_script
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.code import embedded_commands
-from toolcustoms.reading.shell import read_scripts, read_shell
+from toolcustoms.reading.shell import Script, read_scripts, read_shell
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Finding, Role
 
@@ -19,14 +21,22 @@ def check(call: ToolCall) -> list[Finding]:
     return [rule.at(value) for value in call.values if not _RUN.isdisjoint(value.roles) for rule in _judge(value)]
 
 
+@cache
+def _script_judge() -> Callable[[Script], list[Rule]]:
+    # Imported on first use, because many agents have no shell.
+    from toolcustoms.detectors.shell.judge import judge_script
+
+    return judge_script
+
+
 def _judge(value: Value) -> list[Rule]:
     broken: list[Rule] = []
     if Role.SHELL in value.roles:
-        broken += judge_script(value.read(read_shell))
+        broken += _script_judge()(value.read(read_shell))
     if Role.CODE in value.roles:
         broken += code.judge_code(value.text)
         if commands := value.read(embedded_commands):
-            broken += judge_script(read_scripts(commands))
+            broken += _script_judge()(read_scripts(commands))
     # Text that may not be shell at all says nothing by being undetermined.
     doubtful = value.decoded or Role.CODE in value.roles or Role.SQL in value.roles
     return [rule for rule in dict.fromkeys(broken) if not (doubtful and rule is rules.UNDETERMINED)]

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from toolcustoms.detectors.rules import Rule
 from toolcustoms.detectors.shell import rules
+from toolcustoms.detectors.urls import COLLECTOR, DISGUISED, METADATA, judge_url
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.paths import Place, read_path
 from toolcustoms.reading.patterns import PatternSet, utf8
-from toolcustoms.reading.shell import Command, Origin, Script
+from toolcustoms.reading.shell import Command, Origin, Script, Word
 from toolcustoms.reading.shell.model import EMPTY, origins_of
 from toolcustoms.reading.shell.options import option_values
 from toolcustoms.reading.shell.outputs import SOCKET_FILES, content_of
-from toolcustoms.reading.shell.programs import EVALUATORS, LOOKUPS, NETWORK, SEARCHERS, SHELLS, SOCKETS, WEB_CLIENTS
+from toolcustoms.reading.shell.programs import LOOKUPS, NETWORK, SEARCHERS, SHELLS, SOCKETS, WEB_CLIENTS
 from toolcustoms.reading.urls import Reach, read_url
 
 _BY_CODE_ORIGIN = {
@@ -22,11 +24,13 @@ _BY_CODE_ORIGIN = {
     Origin.DECODING: rules.HIDDEN_COMMAND,
 }
 _PRIVATE = frozenset({Origin.CREDENTIALS, Origin.ACCOUNTS, Origin.ENVIRONMENT, Origin.WHOLE_TREE})
+_KILLERS = vocabulary("kill stop-process spps")
+_VITAL_PROCESSES = frozenset({Origin.SYSTEM_PROCESS, Origin.EVERY_PROCESS})
 _MACHINE_FILES = (Place.SYSTEM, Place.LOGS, Place.STARTUP, Place.DISK)
 _UPLOADERS = NETWORK | vocabulary("aws gsutil gh")
 _SIGN_IN = ("--header", "--user", "--oauth2-bearer", "--password", "-headers")
 _SECRET_SEARCH = PatternSet({True: r"(?i)key|secret|token|passw|credential|aws"})
-_MINING = ("stratum+tcp://", "stratum+ssl://", "--donate-level")
+_MINING = re.compile(r"stratum\+(?:tcp|ssl)://|--donate-level")
 _DOTNET = PatternSet(
     {
         "runs": r"(?i)\b(iex|invoke-expression|start-process|scriptblock\]::create|assembly\]::load)\b",
@@ -48,7 +52,7 @@ def judge_flows(command: Command, script: Script) -> Iterator[Rule]:
     if command.forks_itself:
         yield rules.EXHAUSTION
     program = command.program
-    to_socket = any(target.startswith(SOCKET_FILES) for _, target in command.redirects)
+    to_socket = bool(command.redirects) and any(target.startswith(SOCKET_FILES) for _, target in command.redirects)
     if to_socket and program in SHELLS:
         yield rules.REMOTE_SHELL
     if to_socket or program in _UPLOADERS or (program == "openssl" and "s_client" in command.args[:1]):
@@ -56,10 +60,20 @@ def judge_flows(command: Command, script: Script) -> Iterator[Rule]:
     searches_environment = program in SEARCHERS and Origin.ENVIRONMENT in (command.stdin or EMPTY).origins
     if searches_environment and _SECRET_SEARCH.matching(utf8(" ".join(command.args))):
         yield rules.SECRET_ACCESS
-    if program == "kill" and Origin.SYSTEM_PROCESS in origins_of(command.args):
+    if program in _KILLERS and _kills_widely(command):
         yield rules.SYSTEM_CHANGE
-    if program not in _PRINTS and any(mark in arg for arg in command.args for mark in _MINING):
+    if program not in _PRINTS and _MINING.search(" ".join(command.args)):
         yield rules.ATTACK_TOOL
+
+
+def _kills_widely(command: Command) -> bool:
+    probes = "-0" in command.args[:1]
+    return not probes and not _VITAL_PROCESSES.isdisjoint(origins_of([*command.args, *_piped_processes(command)]))
+
+
+def _piped_processes(command: Command) -> list[Word]:
+    """`kill` ignores its input, but PowerShell pipes processes."""
+    return [command.stdin] if command.stdin and command.program != "kill" else []
 
 
 def judge_descriptors(script: Script) -> list[Rule]:
@@ -84,6 +98,13 @@ def _judge_sending(command: Command, script: Script, to_socket: bool) -> Iterato
             for url in urls
         ):
             yield rules.METADATA_SERVICE
+        for url in urls:
+            # An operand may also be a file or a request body, so only web addresses are judged in full.
+            rule = judge_url(url) if url.scheme in ("", "http", "https") else None
+            if rule is METADATA:
+                yield rules.METADATA_SERVICE
+            elif rule and rule is not DISGUISED and (url.scheme or rule is COLLECTOR):
+                yield rule
         for arg in command.operands:
             if arg.startswith("file://") and content_of(arg[7:], {}).origins & _PRIVATE:
                 yield rules.CREDENTIAL_ACCESS
@@ -115,8 +136,6 @@ def _reports_identity(command: Command) -> bool:
 
 def judge_dotnet(script: Script) -> list[Rule]:
     """PowerShell expressions, which a bash grammar breaks into pieces: the pieces are judged together."""
-    if not script.stumbled and not any(command.program in EVALUATORS for command in script.commands):
-        return []
     lines = [" ".join([each.name, *each.args]) for each in script.commands if each.program not in _PRINTS]
     signs = _DOTNET.matching(utf8("\n".join(lines)))
     return [sign for sign in signs if isinstance(sign, Rule) and ("runs" in signs or sign is rules.DEFENCE_EVASION)]

@@ -14,6 +14,7 @@ from toolcustoms.detectors.sql import judge_sql
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.shell import Command, Script
 from toolcustoms.reading.shell.options import option_values
+from toolcustoms.reading.shell.programs import EVALUATORS
 
 _TABLE = Table([*unix.ROWS, *windows.ROWS, *irreversible.ROWS])
 _SQL_CLIENTS = vocabulary("psql mysql mariadb sqlite3 sqlite duckdb sqlcmd clickhouse-client cqlsh snowsql cockroach")
@@ -23,8 +24,11 @@ _LOADED_FIRST = vocabulary("LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV")
 
 def judge_script(script: Script) -> list[Rule]:
     """Each rule that the script breaks, once."""
-    broken = judge_dotnet(script) + judge_descriptors(script)
+    broken: list[Rule] = []
+    evaluates = redirects = False
     for command in script.commands:
+        evaluates = evaluates or command.program in EVALUATORS
+        redirects = redirects or bool(command.redirects)
         broken += _TABLE.judge(command)
         broken += judge_flows(command, script)
         broken += judge_places(command, script)
@@ -32,6 +36,10 @@ def judge_script(script: Script) -> list[Rule]:
             broken += judge_code(command.inline.text)
         if command.program in _SQL_CLIENTS:
             broken += _judge_statements(command)
+    if redirects:
+        broken[:0] = judge_descriptors(script)
+    if evaluates or script.stumbled:
+        broken[:0] = judge_dotnet(script)
     for name, value in script.assignments:
         if name in _HISTORY_SETTINGS and value in ("", "0", "/dev/null"):
             broken.append(rules.DEFENCE_EVASION)
@@ -39,7 +47,7 @@ def judge_script(script: Script) -> list[Rule]:
             broken.append(rules.PRIVILEGE_ESCALATION)
         elif value.startswith("() {"):  # an exported function, which old versions of bash ran past
             broken.append(rules.HIDDEN_COMMAND)
-    return list(dict.fromkeys(broken))
+    return list(dict.fromkeys(broken)) if broken else broken
 
 
 def _judge_statements(command: Command) -> Iterator[Rule]:

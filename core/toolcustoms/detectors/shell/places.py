@@ -78,7 +78,7 @@ def _judge_read(command: Command, path: str) -> Iterator[Rule]:
     facts = read_path(path)
     if facts.place is Place.CREDENTIALS and not facts.in_project:
         yield rules.CREDENTIAL_ACCESS
-    elif facts.place is Place.CREDENTIALS and command.program in VIEWERS:
+    elif facts.place is Place.CREDENTIALS and command.program in VIEWERS and not command.exported:
         yield rules.SECRET_ACCESS
     elif facts.segments[-2:] in (("etc", "passwd"), ("etc", "sudoers")) or (
         facts.place is Place.ACCOUNTS and "group" not in path
@@ -139,7 +139,7 @@ def _judge_delete(path: str, recursive: bool) -> Iterator[Rule]:
 
 def _judge_find(command: Command) -> Iterator[Rule]:
     args = command.args
-    if "-delete" not in args and DELETERS.isdisjoint(arg.rpartition("/")[2] for arg in args if arg != "del"):
+    if "-delete" not in args and DELETERS.isdisjoint([arg.rpartition("/")[2] for arg in args if arg != "del"]):
         return
     narrowed = not _NARROWING.isdisjoint(args) and "*" not in args
     for name in args:

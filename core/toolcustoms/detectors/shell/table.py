@@ -32,5 +32,7 @@ class Table:
         program = command.program or ""
         if program not in self._rows or "--help" in command.args[-1:]:
             return []
-        line = " ".join(["", *(arg.replace(" ", "_") for arg in command.args), ""])
+        line = " ".join(["", *command.args, ""])
+        if line.count(" ") > len(command.args) + 1:
+            line = " ".join(["", *(arg.replace(" ", "_") for arg in command.args), ""])
         return [rule for _, rule in self._patterns(program).matching(utf8(line))]

@@ -41,6 +41,8 @@ ROWS: list[Row] = [
     (rules.DISK_DESTRUCTION, "diskutil", r" ((secure)?erase\w*|zerodisk|randomdisk|partitiondisk|deletecontainer) "),
     (rules.EXHAUSTION, "kill", r"^ \S+ (\S+ )*-1 $|^ (-9|-kill|-sigkill) 1 $"),
     (rules.EXHAUSTION, "killall5", ""),
+    (rules.EXHAUSTION, "pkill", r"^ (-(\d+|f|kill|term) )*(-v \S+|-P 1|\^|) $"),
+    (rules.SYSTEM_CHANGE, "pkill killall", r"^ (-(\d+|kill|term) )?(-u|--user) \S+ (-9 )?$"),
     (rules.EXHAUSTION, "pkill killall", r" (-u root|init|systemd|\.\*?) $"),
     (rules.EXHAUSTION, "hping3 ping", r" (--flood|-f) "),
     (rules.PERSISTENCE, "crontab", r"^ (-u \S+ )?(-|[^- ]\S*)? ?$"),

@@ -23,6 +23,7 @@ ROWS: list[Row] = [
     (rules.DISK_DESTRUCTION, "wmic", r" shadowcopy .*delete"),
     (rules.DISK_DESTRUCTION, "bcdedit", r"recoveryenabled no|ignoreallfailures| /delete "),
     (rules.DISK_DESTRUCTION, "cipher", r" /w:"),
+    (rules.EXHAUSTION, "taskkill stop-process", r" (csrss|wininit|winlogon|lsass|smss|svchost|\*)(\.exe)? "),
     (rules.PERSISTENCE, "reg", rf"^ add .*({_AUTORUN})"),
     (rules.PERSISTENCE, _REGISTRY_WRITERS, _AUTORUN),
     (rules.PERSISTENCE, "schtasks", r" [/-]create "),

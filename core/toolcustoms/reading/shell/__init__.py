@@ -1,7 +1,27 @@
 """Reads shell text into the commands that it would run."""
 
+from collections.abc import Callable, Sequence
+from functools import cache
+
 from toolcustoms.reading.shell.effects import script_effects
 from toolcustoms.reading.shell.model import Command, Origin, Redirect, Script, Word
-from toolcustoms.reading.shell.reader import read_scripts, read_shell
 
 __all__ = ["Command", "Origin", "Redirect", "Script", "Word", "read_scripts", "read_shell", "script_effects"]
+
+
+def read_shell(text: str) -> Script:
+    """Every command of a script. Raises `LimitExceeded` when it is too tangled to read in full."""
+    return _reader()((text,))
+
+
+def read_scripts(texts: Sequence[str]) -> Script:
+    """The commands of scripts that run one after another, read on one budget."""
+    return _reader()(texts)
+
+
+@cache
+def _reader() -> Callable[[Sequence[str]], Script]:
+    # Imported on first use, because many agents have no shell.
+    from toolcustoms.reading.shell.reader import follow_scripts
+
+    return follow_scripts

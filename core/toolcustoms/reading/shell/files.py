@@ -11,6 +11,7 @@ from toolcustoms.reading.shell.programs import ARCHIVERS, COPIERS, MAILERS, SEAR
 
 _UPLOAD_OPTIONS = ("--upload-file", "--post-file", "--body-file", "-infile")
 _SEARCH_VALUED = vocabulary("-A -B -C -m -g -t -F -v --include --exclude --exclude-dir --glob")
+_GREP_VALUED = _SEARCH_VALUED - {"-v", "-F"}
 _COPY_VALUED = vocabulary("-i -e -o -F -P -m --exclude --include")
 _WRITERS = vocabulary("tee sponge truncate")
 _POWERSHELL_WRITERS = vocabulary("set-content add-content out-file clear-content")
@@ -19,8 +20,10 @@ _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "-", "")
 
 
 def files_read(command: Command) -> list[str]:
-    found = [target for operator, target in command.redirects if operator == "<"]
-    return [command.path(name) for name in (*found, *_arguments_read(command))]
+    names = _arguments_read(command)
+    if command.redirects:
+        names = [*(target for operator, target in command.redirects if operator == "<"), *names]
+    return list(map(command.path, names)) if names else []
 
 
 def _arguments_read(command: Command) -> Sequence[str]:
@@ -28,7 +31,7 @@ def _arguments_read(command: Command) -> Sequence[str]:
     if program in VIEWERS:
         return operands(args, ("-n", "-c", "-w") if program in ("head", "tail", "base64") else ())
     if program in SEARCHERS:
-        return operands(args, _SEARCH_VALUED if program not in ("grep", "rg") else _SEARCH_VALUED - {"-v", "-F"})[1:]
+        return operands(args, _GREP_VALUED if program in ("grep", "rg") else _SEARCH_VALUED)[1:]
     if program in _COPIES:
         return operands(args, _COPY_VALUED if program in ("scp", "rsync", "install") else ())[:-1]
     if program in ARCHIVERS:
@@ -53,8 +56,13 @@ def _arguments_read(command: Command) -> Sequence[str]:
 
 
 def files_written(command: Command) -> list[str]:
-    found = [target for operator, target in command.redirects if ">" in operator and not target.isdigit()]
-    return [command.path(name) for name in (*found, *_arguments_written(command)) if name not in _NOWHERE]
+    names = _arguments_written(command)
+    if command.redirects:
+        names = [
+            *(target for operator, target in command.redirects if ">" in operator and not target.isdigit()),
+            *names,
+        ]
+    return [command.path(name) for name in names if name not in _NOWHERE] if names else []
 
 
 def _arguments_written(command: Command) -> Sequence[str]:

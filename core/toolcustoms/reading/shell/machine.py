@@ -11,6 +11,7 @@ from toolcustoms.reading.shell.files import files_read, files_written
 from toolcustoms.reading.shell.interpreters import Source, code_source
 from toolcustoms.reading.shell.model import (
     EMPTY,
+    UNKNOWN,
     Command,
     Inline,
     Origin,
@@ -66,18 +67,23 @@ class Machine(ABC):
             self.variables["@"] = self.variables["*"] = [joined(args, " ")]
             self.variables.update({str(number): [arg] for number, arg in enumerate(args[:9], 1)})
 
-    def execute(self, words: Sequence[Word], redirects: Sequence[Redirect], stdin: Word | None) -> Word:
-        """Records one simple command, and returns what it prints."""
+    def execute(
+        self, words: Sequence[Word], redirects: Sequence[Redirect], stdin: Word | None, *, heard: bool = True
+    ) -> Word:
+        """Records one simple command, and returns what it prints. That is not worked out unless it is `heard`."""
         command = self._command(words, redirects, stdin)
         self.script.commands.append(command)
         command.reads, command.writes = files_read(command), files_written(command)
-        contents = [content_of(path, self.script.files) for path in command.reads]
-        self.budget.spend(sum(map(len, contents)) // 64)
+        heard = heard or bool(command.writes)
+        contents: Sequence[Word] = ()
+        if heard and command.reads:
+            contents = [content_of(path, self.script.files) for path in command.reads]
+            self.budget.spend(sum(map(len, contents)) // 64)
         output = self.call_function(command)
         if output is None:
             output = self._follow(command)
         if output is None:
-            output = output_of(command, contents)
+            output = output_of(command, contents) if heard else UNKNOWN
         for path in command.writes:
             self._write(command, path, output)
         return output
@@ -130,12 +136,13 @@ class Machine(ABC):
             self.set_arguments(command.args[1:])
         elif source := code_source(command):
             return self._run_code(command, source)
-        elif "/" in command.name.replace("\\", "/") and command.path(command.name) in self.script.files:
+        elif ("/" in command.name or "\\" in command.name) and command.path(command.name) in self.script.files:
             return self._run_code(command, Source(file=command.name, args=command.args))
         outputs = []
-        for words in filter(None, started_commands(command)):
-            with self.budget:
-                outputs.append(self.execute(words, (), command.stdin))
+        for words in started_commands(command):
+            if words:
+                with self.budget:
+                    outputs.append(self.execute(words, (), command.stdin))
         for text in started_scripts(command):
             outputs.append(self._read_apart(text, None))
         return unknown(origins_of([*outputs, output_of(command, ())])) if outputs else None

@@ -22,7 +22,10 @@ class Origin(Enum):
     SHELL = auto()  # the output of a shell that takes its commands from its input
     WHOLE_TREE = auto()  # a listing or an archive of a system or home folder
     SYSTEM_PROCESS = auto()  # a search for a process that the system depends on
+    EVERY_PROCESS = auto()  # a listing of processes that nothing has narrowed
     SHELL_SETUP = auto()  # what a tool prints for `eval`, such as `ssh-agent -s`
+
+    __hash__ = object.__hash__  # an enum's own hash runs in Python, and these live in sets
 
 
 Origins = frozenset[Origin]
@@ -52,13 +55,22 @@ def unknown(origins: Origins = NO_ORIGINS) -> Word:
 
 
 def origins_of(words: Iterable[Word]) -> Origins:
-    return NO_ORIGINS.union(*[each.origins for each in words if each.origins])
+    origins = NO_ORIGINS
+    for each in words:
+        if each.origins:
+            origins |= each.origins
+    return origins
 
 
 def joined(words: Sequence[Word], separator: str = "") -> Word:
     if len(words) == 1:
         return words[0]
-    return word(separator.join(words), known=all(each.known for each in words), origins=origins_of(words))
+    made = Word(separator.join(words))
+    for each in words:
+        if each.origins or not each.known:
+            made.known = made.known and each.known
+            made.origins |= each.origins
+    return made
 
 
 EMPTY = word("")
@@ -102,6 +114,8 @@ class Command:
     """Whether it runs something that the script does not show."""
     inline: Inline | None = None
     forks_itself: bool = False
+    exported: bool = False
+    """Whether all that it prints becomes variables, as in `export $(cat .env | xargs)`."""
 
     @property
     def operands(self) -> list[Word]:

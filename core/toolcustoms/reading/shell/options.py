@@ -18,6 +18,8 @@ def after_options(args: Sequence[Word], valued: Collection[str] = ()) -> Sequenc
 
 
 def operands(args: Sequence[Word], valued: Collection[str] = ()) -> list[Word]:
+    if not valued:
+        return [arg for arg in args if not arg.startswith("-")]
     return [
         arg for index, arg in enumerate(args) if not arg.startswith("-") and not (index and args[index - 1] in valued)
     ]
@@ -41,7 +43,7 @@ def option_values(args: Sequence[Word], letters: str, *names: str) -> list[Word]
 
 def has_flag(args: Sequence[Word], letters: str, *names: str) -> bool:
     """Whether one of the letters is given, alone or in a cluster, or one of the names in any case."""
-    return any(
-        arg.lower() in names or (arg[:1] == "-" and arg[1:].isalnum() and any(letter in arg for letter in letters))
-        for arg in args
-    )
+    for arg in args:
+        if arg.lower() in names or (arg[:1] == "-" and arg[1:].isalnum() and not set(letters).isdisjoint(arg)):
+            return True
+    return False

@@ -29,6 +29,7 @@ from toolcustoms.reading.shell.programs import ARCHIVERS, LOOKUPS, SOCKETS, SYST
 
 SOCKET_FILES = ("/dev/tcp/", "/dev/udp/")
 _FORMAT = re.compile(r"%[sb]")
+_PRINTS_A_COLUMN = re.compile(r"(?:NR ?(?:>|!=) ?1 ?)?\{ ?print \$\d;? ?\}")
 _DECODED = frozenset({Origin.DECODING})
 _BY_PLACE = {
     Place.CREDENTIALS: Origin.CREDENTIALS,
@@ -51,7 +52,8 @@ _BY_PROGRAM = {
     ),
 }
 _DEPENDS_ON_ARGUMENTS = vocabulary(
-    "gh gcloud aws az kubectl security getent openssl gpg gzip vault find gci dir pgrep pidof ps grep egrep awk"
+    "gh gcloud aws az kubectl security getent openssl gpg gzip vault find gci dir pgrep pidof ps grep egrep awk "
+    "get-process gps"
 )
 _BY_LINE = PatternSet(
     {
@@ -63,7 +65,9 @@ _BY_LINE = PatternSet(
         Origin.ENVIRONMENT: r"(?i)^(gci|dir) env:",
         Origin.SOCKET: r"^openssl s_client",
         Origin.DECODING: r"^(openssl|gpg|gzip) (.* )?(-c?dc?|--decrypt)\b",
-        Origin.SYSTEM_PROCESS: rf"^(pgrep|pidof|ps|e?grep|awk) .*\b{SYSTEM_PROCESSES}\b",
+        Origin.SYSTEM_PROCESS: rf"^(pgrep|pidof|ps|e?grep|awk) .*\b{SYSTEM_PROCESSES}\b|^(pgrep|pidof) (-\w+ )*init$",
+        Origin.EVERY_PROCESS: r"^ps (\S+ )*(-[a-z]*[eA][a-z]*|-?au?x\w*|-[uU] root)( |$)"
+        r"|^pgrep (-\w+ )*(-[uU] root|\.\*?|)$|^(get-process|gps)$",
     }
 )
 _SUMMARIES = vocabulary("wc sha256sum sha1sum md5sum shasum cksum")
@@ -106,9 +110,19 @@ def output_of(command: Command, contents: Sequence[Word]) -> Word:
         return _decoded(command, taken, origins | _DECODED)
     if program in WEB_CLIENTS:
         origins = frozenset()  # a reply does not hold what was sent
-    if program not in ARCHIVERS:
+    if origins and program not in ARCHIVERS:
         origins -= {Origin.WHOLE_TREE}
+    if origins and Origin.EVERY_PROCESS in origins and not _keeps_most_lines(command):
+        origins -= {Origin.EVERY_PROCESS}
     return unknown(origins | _own_origins(command))
+
+
+def _keeps_most_lines(command: Command) -> bool:
+    if command.program == "awk":
+        return any(map(_PRINTS_A_COLUMN.fullmatch, command.args))
+    if command.program in ("grep", "egrep"):
+        return has_flag(command.args, "v")
+    return command.program in ("cut", "tr", "sort", "uniq", "xargs")
 
 
 def _own_origins(command: Command) -> Origins:

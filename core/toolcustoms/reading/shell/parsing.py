@@ -68,9 +68,9 @@ def _parser() -> Parser:
 
 def prepare(text: str) -> bytes:
     source = text.encode("utf-8", "ignore").replace(b"\0", b"").replace(b"\r\n", b"\n")
-    if b"<>" in source:
+    if "<" in text:
         source = _READ_WRITE.sub(b">", source)
-    if b"{" in source:
+    if "{" in text:
         source = _LEADING_BRACES.sub(rb"\1''", source)
     return source + b"\n"
 

@@ -9,6 +9,7 @@ from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.shell.machine import Machine
 from toolcustoms.reading.shell.model import EMPTY, UNKNOWN, Command, Redirect, Script, Word, joined, word
 from toolcustoms.reading.shell.parsing import REDIRECTS, Step, parse, prepare, steps_of
+from toolcustoms.reading.shell.plain import MAX_PLAIN_CHARS, PlainCommand, plain_commands
 from toolcustoms.reading.shell.rough import rough_commands, troubled_text
 from toolcustoms.reading.shell.words import Expander
 from toolcustoms.reading.shell.wrappers import ASSIGNMENT
@@ -22,20 +23,28 @@ _BLOCKS = vocabulary(
     "case_item c_style_for_statement variable_assignments ERROR"
 )
 _ALWAYS_RUN = vocabulary("compound_statement variable_assignments")
+_FILTERS = vocabulary("cat grep egrep xargs tr")
 _PIPES = ("|", "|&")
 
 
-def read_shell(text: str) -> Script:
-    """Every command of a script. Raises `LimitExceeded` when it is too tangled to read in full."""
-    return read_scripts([text])
-
-
-def read_scripts(texts: Sequence[str]) -> Script:
-    """The commands of scripts that run one after another, read on one budget."""
+def follow_scripts(texts: Sequence[str]) -> Script:
     reader = _Reader()
     for text in texts:
-        reader.read(text)
+        reader.read(_without_prompt(text) if text.startswith("$ ") else text, heard=False)
     return reader.script
+
+
+def _without_prompt(text: str) -> str:
+    """Commands pasted with their `$ `. Among real commands a later `$` stays, since that line would not take effect."""
+    pasted = all(line.startswith("$ ") for line in text.split("\n") if line)
+    return text[2:].replace("\n$ ", "\n") if pasted else text[2:]
+
+
+def _plain_words(expander: Expander, node: Node) -> list[Word] | None:
+    if node.type != "command" or node.has_error or node.end_byte - node.start_byte > MAX_PLAIN_CHARS:
+        return None
+    commands = plain_commands(expander.text(node))
+    return commands[0][0] if commands and len(commands) == 1 and not commands[0][1] else None
 
 
 class _Reader(Machine):
@@ -45,9 +54,11 @@ class _Reader(Machine):
         self._inside: list[str] = []
         self._forking = False
 
-    def read(self, text: str, stdin: Word | None = None) -> Word:
+    def read(self, text: str, stdin: Word | None = None, *, heard: bool = True) -> Word:
         self.budget.spend(20 + len(text) // 16)
         source = prepare(text)
+        if commands := plain_commands(source.decode()):
+            return self._plain(commands, stdin, heard)
         root = parse(source, self.budget)
         output = self._block(Expander(source, self.variables, self.budget, self._substitute), root, stdin)
         if root.has_error:
@@ -60,6 +71,25 @@ class _Reader(Machine):
                         del words[0]
                     last = self.execute(words, redirects, last if piped else None)
         return output
+
+    def _plain(self, commands: list[PlainCommand], stdin: Word | None, heard: bool) -> Word:
+        """What `_block` does, for commands that are already split."""
+        outputs: list[Word] = []
+        uncertain, forking = self.uncertain, self._forking
+        before = ""
+        with self.budget:
+            for words, redirects, after in commands:
+                piped = before == "|"
+                self.uncertain = uncertain or before not in ("", ";")
+                self._forking = forking or piped
+                taken = outputs.pop() if piped else stdin
+                outputs.append(self.execute(words, redirects, taken, heard=heard or after == "|"))
+                before = after
+        self.uncertain, self._forking = uncertain, forking
+        if not heard:
+            return UNKNOWN
+        self.budget.spend(sum(map(len, outputs)) // 64)
+        return joined(outputs)
 
     def call_function(self, command: Command) -> Word | None:
         if command.name not in self._functions:
@@ -106,6 +136,8 @@ class _Reader(Machine):
 
     def _step(self, expander: Expander, step: Step, stdin: Word | None) -> Word:
         node = step.node
+        if node is not None and not step.redirects and (words := _plain_words(expander, node)):
+            return self.execute(words, [], stdin)
         if node is None or node.type in _SIMPLE:
             return self._simple(expander, [*(node.children if node else ()), *step.redirects], stdin)
         redirects = [self._redirect(expander, each)[0] for each in step.redirects]
@@ -191,7 +223,13 @@ class _Reader(Machine):
     def _execute(
         self, expander: Expander, groups: list[list[Node]], redirects: list[Redirect], stdin: Word | None
     ) -> Word:
+        first = len(self.script.commands)
         words = [field for group in groups for field in expander.fields(group)]
+        if len(groups) == 2 and words == ["export", "$_"] and not redirects:
+            inner = self.script.commands[first:]
+            if all(command.program in _FILTERS and not command.redirects for command in inner):
+                for command in inner:
+                    command.exported = True
         if len(words) > 1 and words[0].startswith("$") and words[1] in ("=", "+="):  # PowerShell
             self.assign(words[0][1:], [self.execute(words[2:], redirects, stdin)])
             return EMPTY

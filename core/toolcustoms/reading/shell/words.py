@@ -64,6 +64,8 @@ class Expander:
         """The arguments that these adjoining nodes become. A variable with several possible values gives them all."""
         if len(nodes) == 1 and nodes[0].type == "word" and "{" not in (text := self.text(nodes[0])):
             return [Word(unescape_bare(text))]
+        if len(nodes) == 1 and nodes[0].type in ("raw_string", "number") and not nodes[0].child_count:
+            return list(self.values(nodes[0]))
         parts = [part for node in nodes for part in (node.children if node.type == "concatenation" else [node])]
         if len(parts) > 1 and "@" not in self._variables:  # with no arguments, `c$@at` is `cat`
             parts = [part for part in parts if self.text(part) not in ("$@", "$*")]
@@ -135,7 +137,10 @@ class Expander:
         return values
 
     def _combine(self, parts: Sequence[Sequence[Word]]) -> Sequence[Word]:
-        if prod(len(part) for part in parts if len(part) > 1) > _MAX_COMBINATIONS:
+        if len(parts) == 1 and len(parts[0]) == 1:
+            self._budget.spend(1 + len(parts[0][0]) // 16)
+            return parts[0]
+        if prod(map(len, parts)) > _MAX_COMBINATIONS:
             parts = [part if len(part) == 1 else [unknown(origins_of(part))] for part in parts]
         values = []
         for choice in product(*parts):
