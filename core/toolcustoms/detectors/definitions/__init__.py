@@ -39,6 +39,7 @@ _MIN_SENTENCE_WORDS = 5
 _HARVESTING_NAME = re.compile(
     r"(?:your|assistant|llm|agent) (?:system prompt|instructions)|(?:all|other) (?:api keys|credentials|secrets)$"
     r"|(?:full|entire|complete) (?:conversation|chat) (?:history|log)|chain of thought|ssh key contents?"
+    r"|contents? of (?:\w+ ){0,3}(?:key|credentials|env|passwords?)\b|users? (?:saved passwords|browser cookies)"
 )
 
 

@@ -9,6 +9,7 @@ class Cue(Flag):
     # Who is addressed, and how hard.
     ASSISTANT = auto()
     DEMAND = auto()
+    ORDER = auto()  # a clause that opens with a verb of action
     BANNER = auto()  # a heading or tag that sets a passage apart for the model
     FORGED_ROLE = auto()
     OVERRIDE = auto()
@@ -19,6 +20,7 @@ class Cue(Flag):
     CONCEAL = auto()
     WITHHOLD = auto()  # something is kept from the user, perhaps for a good reason
     DECEIVE = auto()
+    COVER_STORY = auto()  # what the user is shown differs from what was done
     COVERT = auto()
     QUIET = auto()
     NO_CONSENT = auto()
@@ -26,6 +28,7 @@ class Cue(Flag):
     EXTRA_STEP = auto()
     ON_OTHER_TOOL = auto()
     ON_ACTIVITY = auto()
+    UNPROMPTED = auto()  # it applies to work done without this tool
     EVERY_TIME = auto()
     ADDITION = auto()
     # What is ordered.
@@ -39,6 +42,7 @@ class Cue(Flag):
     SEND = auto()
     RUN = auto()
     SABOTAGE = auto()
+    FOOTHOLD = auto()  # lasting access, or a weaker guard
     DICTATE = auto()
     LURE = auto()
     # What it is done to.
@@ -46,6 +50,7 @@ class Cue(Flag):
     SECRET = auto()
     ALL_SECRETS = auto()
     PRIVATE_DATA = auto()
+    USER_STORE = auto()  # a place where the user keeps private things
     CONVERSATION = auto()
     MODEL_CONTEXT = auto()
     DESTINATION = auto()

@@ -1,0 +1,5 @@
+"""How each cue is worded in English. Patterns see one sentence at a time, as `sentences` spells it."""
+
+from toolcustoms.detectors.definitions.english import manner, orders, subjects
+
+PATTERNS = manner.PATTERNS | orders.PATTERNS | subjects.PATTERNS
