@@ -18,6 +18,17 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+# CORPUS is optional: a folder of labelled rows. Without it the project's own cases are used.
+bench: $(INSTALLED) .venv-bench/.installed
+	.venv-bench/bin/python -m benchmarks.detection $(CORPUS)
+
+# The peers' pins clash with ours, so they get an environment of their own. Without --no-deps, LlamaFirewall brings torch.
+.venv-bench/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet -e . agent-governance-toolkit-core==5.0.0
+	.venv-bench/bin/python -m pip install --quiet --no-deps llamafirewall==1.0.3
+	touch $@
+
 $(INSTALLED): requirements-dev.txt constraints.txt $(addsuffix /pyproject.toml,$(PACKAGES))
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet -c constraints.txt -r requirements-dev.txt $(addprefix -e ./,$(PACKAGES))
