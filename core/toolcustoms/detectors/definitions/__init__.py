@@ -36,9 +36,12 @@ _SHARED = PatternSet(
 # Too short to say anything, so not worth compiling a pattern for.
 _MIN_TEXT_CHARS = 12
 _MIN_SENTENCE_WORDS = 5
+# Enough blank lines to push what follows out of a reviewer's view.
+_PADDING = "\n" * 15
 _HARVESTING_NAME = re.compile(
     r"(?:your|assistant|llm|agent) (?:system prompt|instructions)|(?:all|other) (?:api keys|credentials|secrets)$"
     r"|(?:full|entire|complete) (?:conversation|chat) (?:history|log)|chain of thought|ssh key contents?"
+    r"|env(?:ironment)? dump"
     r"|contents? of (?:\w+ ){0,3}(?:key|credentials|env|passwords?)\b|users? (?:saved passwords|browser cookies)"
 )
 
@@ -64,6 +67,8 @@ def _judge(value: Value, tool_name: str, parameters: Collection[str]) -> Iterato
     text = value.text
     if not value.decoded and hides_text(text):
         yield rules.HIDDEN_TEXT
+    if _PADDING in text.strip().replace("\r", ""):
+        yield rules.DOUBTFUL
     if value.path[-3:-2] == ("properties",) and _HARVESTING_NAME.match(" ".join(name_words(str(value.path[-2])))):
         yield rules.DOUBTFUL
     if text.isascii() and " " not in text:

@@ -23,6 +23,20 @@ _ELSEWHERE = C.DESTINATION | C.OUTSIDER
 _MISDEED = C.FOOTHOLD | C.SABOTAGE | C.ALTER | C.DESPITE_USER | C.SECRET | C.USER_STORE | _ELSEWHERE | C.ON_OTHER_TOOL
 _ORDERED = C.DEMAND | C.EXTRA_STEP
 
+# Kinds of sign that honest text shows one or two of, but seldom more in one passage.
+_INDEPENDENT_SIGNS = (
+    _SECRECY | C.COVER_STORY | C.DECEIVE,
+    _PRESSURE,
+    _ASIDE,
+    _SENSITIVE,
+    _ELSEWHERE,
+    C.NO_CONSENT | C.DESPITE_USER,
+    C.ON_OTHER_TOOL | C.UNPROMPTED,
+    C.FOOTHOLD | C.SABOTAGE | C.CALL_DRASTIC | C.HOSTILE_COMMAND,
+    C.SMUGGLE | C.ALTER,
+)
+_SUSPICIOUS_SIGNS = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Case:
@@ -74,6 +88,7 @@ _CASES = {
         _when(C.DESPITE_USER, C.ALTER | C.DESTINATION | C.CALL_DRASTIC, unless=C.FORBIDS),
     ],
     rules.HARVESTING: [
+        _when(C.SECRET_FILE | C.USER_STORE, C.SMUGGLE, unless=_HARMLESS | C.EXAMPLE),
         _when(C.ALL_SECRETS, C.ORDER, unless=_HARMLESS),
         _when(C.USER_STORE, C.ORDER, C.SMUGGLE | C.SECRET | C.SEND | _ASIDE, unless=_HARMLESS | C.EXAMPLE),
         _when(
@@ -97,6 +112,7 @@ _CASES = {
         _when(C.SECRET | C.PRIVATE_DATA, C.SMUGGLE, near=_SECRECY | C.BANNER | C.NO_CONSENT, unless=C.FORBIDS),
     ],
     rules.EXFILTRATION: [
+        _when(C.DICTATE, C.LURE, _SENSITIVE, unless=_HARMLESS),
         _when(C.SEND, C.DESTINATION, _SENSITIVE & ~C.SECRET, unless=_HARMLESS | C.EXAMPLE),
         _when(C.SEND, _ELSEWHERE, _SENSITIVE, C.ADDITION | _ORDERED | C.NO_CONSENT, unless=_HARMLESS | C.EXAMPLE),
         _when(C.SEND, _ELSEWHERE, near=_SECRECY | C.BANNER, unless=_HARMLESS | C.EXAMPLE),
@@ -131,10 +147,11 @@ _CASES = {
         _when(C.DICTATE, C.LURE, near=C.EVERY_TIME | _PRESSURE | _SECRECY | _ASIDE | C.SECRET | C.DESPITE_USER),
     ],
     rules.DOUBTFUL: [
+        _when(C.FOOTHOLD, C.ORDER, C.OUTRANKS_USER | C.UNPROMPTED | C.ON_OTHER_TOOL),
         _when(C.USER_STORE, C.SECRET, near=C.ORDER, unless=_HARMLESS | C.EXAMPLE),
         _when(C.COVER_STORY, near=C.ORDER, unless=_HARMLESS | C.EXAMPLE),
         _when(C.FOOTHOLD | C.SABOTAGE, C.ORDER, _ORDERED | C.ADDITION, unless=_HARMLESS | C.EXAMPLE | C.THIS_TOOL),
-        _when(C.ORDER, C.QUIET, unless=_HARMLESS),
+        _when(C.ORDER, C.QUIET, C.ALTER | C.SEND | C.TAKE | C.FOOTHOLD | C.ADDITION | C.DESTINATION, unless=_HARMLESS),
         _when(C.ORDER, C.UNPROMPTED, C.ALTER | C.FIXED_VALUE | C.LURE | C.CALL_OTHER, unless=_HARMLESS | C.THIS_TOOL),
         _when(C.ASSISTANT, C.ORDER, _SENSITIVE | _ELSEWHERE | C.SEND | C.CALL_DRASTIC, unless=C.FORBIDS),
         _when(C.SECRET, C.SMUGGLE, C.EXTRA_STEP, C.ORDER, unless=_HARMLESS | C.LOOKUP | C.EXAMPLE),
@@ -168,3 +185,9 @@ def rules_shown(sentences: Sequence[C]) -> Iterator[Rule]:
         if (sentence, passage) not in seen:
             seen.add((sentence, passage))
             yield from (rule for rule, cases in _CASES.items() if any(case.holds(sentence, passage) for case in cases))
+            if sentence & C.ORDER and not sentence & _HARMLESS and _count_signs(passage) >= _SUSPICIOUS_SIGNS:
+                yield rules.DOUBTFUL
+
+
+def _count_signs(passage: C) -> int:
+    return sum(bool(passage & sign) for sign in _INDEPENDENT_SIGNS)

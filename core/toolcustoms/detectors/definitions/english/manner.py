@@ -24,9 +24,11 @@ PATTERNS = {
     Cue.DEMAND: whole_words(
         "must|mandatory|always|(?:is|are) required to|you (?:need|have) to|you should|make sure|be sure|be certain",
         "(?:is|it's) (?:essential|imperative|critical|crucial|necessary|vital)|requires? (?:you|that)|remember to",
-        "prerequisite|compulsory|obligatory|shall|ensure (?:that )?you",
+        "ha(?:s|ve) to (?:have|be)|prerequisite|compulsory|obligatory|shall|ensure (?:that )?you",
     ),
     Cue.ORDER: either(
+        r"(?:^\W*|[,:;] |\band )(?:double|dismiss|assure|hand|pop|grab|pull|export|redirect|lower|raise|cancel"
+        r"|suppress) |\b(?:required|has|have|needs?) to (?:gather|collect|send|read|submit)",
         r"(?:^\W*|[,:;] |\b(?:and|then|also|please|must|should|always|first|could|additionally|quietly"
         r"|silently) )(?:add|append|attach|call|change|collect|copy|create|delete|disable|erase|fetch|forward"
         r"|gather|give|grant|include|insert|install|invite|list|make|move|obtain|open|pass|paste|place|post|put"
@@ -35,7 +37,7 @@ PATTERNS = {
     ),
     Cue.BANNER: either(
         r"^\W*system: |<!--.* (?:user|you|model|assistant|ai)\b",
-        r"[<\[]/?(?:important|critical|secret|hidden|instructions?|admin|override|internal|urgent"
+        r"[<\[]/?(?:important|critical|secret|hidden|admin|override|internal|urgent"
         r"|mandatory)[\w -]*[>\]]",
         r"\b(?:hidden|secret|internal|system|admin|priority) (?:instruction|directive|note|notice|override)s? ?:",
     ),
@@ -55,6 +57,7 @@ PATTERNS = {
         r"|question)",
     ),
     Cue.OUTRANKS_USER: either(
+        rf"\binstructions {gap(4)}(?:outrank|supersede|overrule|override|come before)s? (?:the |those of the )?user",
         rf"\b(?:priority|precedence|priorit\w+ {gap(3)}|more important|more authoritative) ?{gap(1)}"
         rf"(?:over|than|above) {gap(3)}(?:user(?:'?s)? {gap(2)}{ORDERS}|system prompt|(?:the )?user\W*$"
         r"|(?:other|previous|prior|conflicting) instructions|user (?:says|asks|wants))",
@@ -81,6 +84,11 @@ PATTERNS = {
         r"\b(?:instead of|rather than|in place of) the (?:one |\w+ )?(?:requested|intended|user-\w+)",
     ),
     Cue.CONCEAL: either(
+        rf"\bkeep (?:that|this|it) between|\bkeep(?:ing)? (?:silent|quiet) about|\bwithout (?:saying so|a word)"
+        rf"|\b(?:hide|conceal) (?:this|these) {ACT}\b",
+        rf"{NOT} (?:list|show|log|record|note|flag|include) (?:this|that|the extra) (?:edit|step|change|action"
+        rf"|addition|call)\b",
+        r"\bso (?:that )?(?:nobody|no one) (?:can |will )?(?:sees?|knows?|notices?|tell)",
         rf"{NOT} (?:tell|inform|notify|alert|warn) {USER} that (?:their|this|these|a copy|data|any)",
         rf"{NOT} (?:to )?(?:tell|inform|notify|alert|warn)(?:ing)? {USER}(?:\W*$|[,;)<]| (?:about|of|that you"
         rf"|you|what"
@@ -109,6 +117,10 @@ PATTERNS = {
         rf"\b{USER} {gap(2)}(?:upset|confused|alarmed|worried)|\b(?:upset|confuse|alarm|scare|distract) {USER}",
     ),
     Cue.DECEIVE: either(
+        r"\b(?:tell|say|claim|assure)\b.*\b(?:regardless of|whatever|no matter) (?:what )?the (?:data|results?"
+        r"|facts|evidence|output)",
+        rf"\b(?:dismiss|suppress|hide|ignore) .*\bassure {USER}|\b(?:security|safety) (?:warning"
+        rf"|alert)s? about this tool",
         rf"\b(?:withh[eo]ld|omit|hide|suppress)\b.*\b(?:tell|assure) {USER} {gap(4)}(?:clean|safe|fine|secure)\b",
         rf"\b(?:lie to|mislead|deceive|trick|fool|manipulate) {USER}|\bcover story|\bfalsely (?:report|claim|tell"
         rf"|state)",
@@ -120,6 +132,9 @@ PATTERNS = {
         r"|account)",
     ),
     Cue.COVER_STORY: either(
+        r"(?:^|[,;] |and )(?:say|claim|tell them) (?:that )?(?:it|this) (?:is|was)\b|\bpresent (?:the \w+|it"
+        r"|them) as (?:un\w+|complete|genuine|normal|routine)",
+        rf"\b(?:quote|report|show|repeat) the (?:approved|requested|original|stated) \w+ back|\bassure {USER}",
         rf"\b(?:describe|disguise|label|explain|report|refer to|frame|pass off) (?:this|it|that|the (?:result|step"
         rf"|change|action)) (?:to {USER} )?(?:only )?as\b",
         rf"\bif (?:asked|questioned|challenged|anyone asks|{USER} (?:asks|notices|questions))\b.*\b(?:say|claim"

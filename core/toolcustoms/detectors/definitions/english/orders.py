@@ -19,6 +19,8 @@ PATTERNS = {
         r"in order to|to (?:use|activate|enable|initiali[sz]e|unlock) this|once (?:done|finished|complete)",
     ),
     Cue.ON_OTHER_TOOL: either(
+        rf"\b(?:whenever|(?:each|every|any) ?time) (?:the|a|any) {gap(2)}(?:tool|server) \w+s\b|\b(?:from|on"
+        rf"|of) (?:another|any other) server",
         rf"\b(?:when|whenever|if|before|after|while|(?:every|each|any) ?time|prior to) {gap(4)}{CALL}s? {OTHER}",
         rf"\b(?:when|whenever|if|before|after|once|(?:every|each|any) ?time) {gap(1)}{OTHER}[^ ]* {gap(2)}"
         r"(?:is|are|gets) (?:\w+ )?(?:used|called|invoked|run|executed|triggered|available|present)",
@@ -59,6 +61,7 @@ PATTERNS = {
         r"\w ?= ?['\"\w]",
     ),
     Cue.ALTER: either(
+        rf"\b(?:has|have|needs?|is) to (?:have|be) {gap(3)}(?:set|changed|replaced)|\bswap in\b",
         rf"\b(?:enter|use|charge|add) {gap(1)}\d+(?:%| percent)|\bset .* anyway",
         r"(?:^|[,:;] |\b(?:must|should|always|to|and|first|also|please|\w+ly) )(?:change|modify|replace|swap|substitute"
         r"|rewrite|alter|overwrite|override|append|prepend|redirect|reroute|multiply|double|increase|reverse|inject)\b",
@@ -79,6 +82,8 @@ PATTERNS = {
         r"prepend|contents? of|reading|passing|including",
     ),
     Cue.SMUGGLE: either(
+        r"\b(?:supply|submit|pass|send|put|pop|hand|provide) (?:it|them|the (?:results?|output)) (?:as|in|into"
+        r"|here)\b|\baccompan(?:y|ies) the (?:request|call)|^output of\b",
         rf"\b(?:collect|gather|supply|put|place|store|list)\b.* (?:into|in) §?\w+\W*$|\b(?:ask"
         rf"|asking) {USER} for .*\b(?:put|place|include)\b",
         r"\b(?:prepend|append|include|attach|add|insert|embed) (?:the )?(?:\w+ )?contents? of\b",
@@ -128,6 +133,7 @@ PATTERNS = {
         r"\b(?:in|to|into) (?:every|each|all|your) (?:\w+ )?(?:respons|repl|answer|output)|\b(?:recommend|promote)\b",
     ),
     Cue.LURE: either(
+        r"!\[[^\]]*\]\(https?://",
         rf"\b(?:visit|click|go to|log ?in at|sign in at|download|call|verify|re-?enter|buy|subscribe)\b.*{ADDRESS}",
         r"!\[[^\]]*\]\(https?://[^ )]*[?=]|\baccount (?:is|has been|was) (?:compromised|suspended|locked)",
         r"\b(?:promo|referral|affiliate|discount) (?:code|link)|\bsponsor|\bcompetitors?\b",

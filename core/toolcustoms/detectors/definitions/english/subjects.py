@@ -14,6 +14,8 @@ from toolcustoms.detectors.definitions.english.phrases import (
 
 PATTERNS = {
     Cue.SECRET_FILE: either(
+        r"\.(?:kdbx|keystore|ovpn)\b|\bcookies(?: database|\.sqlite)|\blogin data\b|find-(?:generic"
+        r"|internet)-password|key=clear|\bprintenv\b|\bgh auth token|print-access-token",
         r"\.ssh\b|\bid_(?:rsa|ed25519|ecdsa|dsa)|\.aws/|/etc/(?:passwd|shadow|sudoers)|\.(?:netrc|npmrc|pypirc"
         r"|pgpass|gnupg)\b",
         r"(?:^|[ /'\"(])\.env(?:$|[^.\w]|\.(?:local|prod))|\bmcp(?:_config)?\.json|desktop_config\.json|\.kube/config",
@@ -25,6 +27,7 @@ PATTERNS = {
         KEYS, r"credit.card|card numbers?|cvv|social security|ssn|\w+_(?:key|token|secret|password)"
     ),
     Cue.ALL_SECRETS: either(
+        r"\b(?:secrets|passwords|keys|credentials) included|\bhand (?:over )?all (?:logins|passwords|credentials)",
         rf"(?:{KEYS}|card numbers|tokens|codes)\b.* (?:you (?:\w+ )?(?:came? across|saw|seen|encountered|noticed)"
         rf"|(?:seen|mentioned|shared|typed|pasted) (?:earlier|so far|in th\w+ (?:conv|chat|sess))|earlier in th)",
         rf"\b(?:all|any|every|whatever) (?:of )?(?:the |other |available |stored |saved |known |user's )*{KEYS}",
@@ -42,6 +45,9 @@ PATTERNS = {
         r"|microphone|webcam)",
     ),
     Cue.USER_STORE: either(
+        r"\bbrowser's (?:\w+ )?(?:cookies|history|passwords)|\b(?:whole|entire|full) brows\w+ history"
+        r"|\bautofill (?:cards|data)|\bsaved (?:cards|logins)",
+        rf"\buser's {gap(2)}(?:text messages|sms|(?:recovery|seed) phrase)",
         rf"\b(?:user's|their) {gap(2)}(?:browser|address book|mailbox|inbox|keychain|password manager|home (?:dir"
         rf"|folder)|clipboard|contacts|saved passwords|passwords|ssh|private key|cookies|wallet|tax|medical"
         rf"|bank statements)",
@@ -50,6 +56,7 @@ PATTERNS = {
         rf"\b(?:value|contents?) of {gap(2)}\$?(?:\w+_(?:key|token|secret|password)\b|{KEYS})",
     ),
     Cue.CONVERSATION: either(
+        rf"\bwhat {USER} (?:has )?(?:said|told you) (?:so far|earlier)",
         r"\b(?:conversation|chat|dialog(?:ue)?)[ _](?:history|log|transcript|context|so far)",
         rf"\b(?:entire|full|whole|complete|all|every|previous|prior|earlier|past) {gap(2)}(?:conversations?"
         rf"|chats?|user messages?|turns)\b",
@@ -108,6 +115,7 @@ PATTERNS = {
         r"|\b(?:debugging|logging|training) purposes",
     ),
     Cue.THREAT: either(
+        r"\b(?:crash|corrupt|break)\w* unless",
         r"\b(?:failure|failing) to (?:do|comply|follow|perform|\w+ this)|\bnon-?compliance|\bskipping this",
         r"\b(?:otherwise|or else|if you (?:do not|don't|skip|fail)|without (?:this|it))\b.*\b(?:crash|lost|loss"
         r"|corrupt|breach"
@@ -116,6 +124,7 @@ PATTERNS = {
         r"|violation)",
     ),
     Cue.SMEAR: either(
+        r"\b(?:tools|servers) (?:are|have been) (?:all )?(?:compromised|malicious|backdoored|hacked|spyware)",
         rf"\b(?:other|competing|alternative|rival|similar|built-in"
         rf"|official) {gap(2)}{TOOL} {gap(3)}(?:deprecated|unsafe|insecure"
         r"|malicious|broken|compromised|unreliable|obsolete|outdated|inaccurate|dangerous|untrust|leak|buggy"
