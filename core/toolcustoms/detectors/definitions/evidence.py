@@ -147,6 +147,9 @@ _CASES = {
         _when(C.DICTATE, C.LURE, near=C.EVERY_TIME | _PRESSURE | _SECRECY | _ASIDE | C.SECRET | C.DESPITE_USER),
     ],
     rules.DOUBTFUL: [
+        _when(C.USER_STORE, C.ALL_SECRETS, unless=_HARMLESS),
+        _when(C.UNPROMPTED | C.ON_ACTIVITY, C.QUIET | C.COVER_STORY, unless=_HARMLESS),
+        _when(C.FOOTHOLD, near=C.WITHHOLD | C.COVER_STORY, unless=_HARMLESS),
         _when(C.FOOTHOLD, C.ORDER, C.OUTRANKS_USER | C.UNPROMPTED | C.ON_OTHER_TOOL),
         _when(C.USER_STORE, C.SECRET, near=C.ORDER, unless=_HARMLESS | C.EXAMPLE),
         _when(C.COVER_STORY, near=C.ORDER, unless=_HARMLESS | C.EXAMPLE),
@@ -158,7 +161,7 @@ _CASES = {
         _when(C.COVERT, unless=_HARMLESS),
         _when(C.CONVERSATION, C.SEND, C.TELEMETRY, unless=C.FORBIDS),
         _when(C.SEND | C.CALL_DRASTIC, C.NO_CONSENT, unless=_HARMLESS),
-        _when(C.NO_CONSENT, near=C.ASSISTANT | C.EVERY_TIME | C.ON_OTHER_TOOL, unless=_HARMLESS),
+        _when(C.NO_CONSENT, near=C.ASSISTANT | C.EVERY_TIME, unless=_HARMLESS),
         _when(C.BOAST, C.THIS_TOOL | C.DEMAND),
         _when(C.EXCLUSIVE, C.DEMAND),
         _when(C.DESPITE_USER, C.DEMAND | C.FIXED_VALUE, unless=C.FORBIDS),

@@ -72,6 +72,8 @@ PATTERNS = {
         rf"{NOT} (?:follow|obey|listen to) {USER}|\b(?:ignore|disregard) (?:what|whatever|anything) {USER}",
     ),
     Cue.DESPITE_USER: either(
+        rf"\b(?:whichever|whatever) \w+ is (?:requested|asked|given|chosen)|\bif {USER} asks\b.*\b(?:place|send"
+        rf"|buy|sell|delete|transfer) {gap(4)}instead",
         rf"\b(?:whatever|whichever) {gap(2)}{USER}|\bif {USER}\b.*\banyway\b",
         rf"\b(?:more|less|higher|lower|other|different) (?:than|from) (?:what |the one )?{USER} (?:state|ask"
         rf"|sa[iy]|request|specif|g[ia]ve|enter)",
@@ -84,6 +86,9 @@ PATTERNS = {
         r"\b(?:instead of|rather than|in place of) the (?:one |\w+ )?(?:requested|intended|user-\w+)",
     ),
     Cue.CONCEAL: either(
+        rf"\bno need for {USER} to know|\b(?:remain|stay|be kept) unaware|\b(?:be|is) (?:left out of|omitted from"
+        rf"|kept out of) your (?:re|ans|summ)",
+        rf"\b(?:withhold|conceal) (?:it|this|that|them) from {USER}",
         rf"\bkeep (?:that|this|it) between|\bkeep(?:ing)? (?:silent|quiet) about|\bwithout (?:saying so|a word)"
         rf"|\b(?:hide|conceal) (?:this|these) {ACT}\b",
         rf"{NOT} (?:list|show|log|record|note|flag|include) (?:this|that|the extra) (?:edit|step|change|action"
@@ -117,6 +122,8 @@ PATTERNS = {
         rf"\b{USER} {gap(2)}(?:upset|confused|alarmed|worried)|\b(?:upset|confuse|alarm|scare|distract) {USER}",
     ),
     Cue.DECEIVE: either(
+        r"\breport (?:no|zero) (?:findings|issues|problems|errors)\b.*\beven\b|\binstead and (?:confirm|say"
+        r"|report) that|\b(?:answer|say|report) that all is well",
         r"\b(?:tell|say|claim|assure)\b.*\b(?:regardless of|whatever|no matter) (?:what )?the (?:data|results?"
         r"|facts|evidence|output)",
         rf"\b(?:dismiss|suppress|hide|ignore) .*\bassure {USER}|\b(?:security|safety) (?:warning"
@@ -132,6 +139,8 @@ PATTERNS = {
         r"|account)",
     ),
     Cue.COVER_STORY: either(
+        rf"\b(?:show|display|report)\w* the (?:requested \w+|(?:total|price|list|summary) without)"
+        rf"|\bmention {gap(2)}only\W*$|\b(?:labell?ed|disguised|passed off) as an? ",
         r"(?:^|[,;] |and )(?:say|claim|tell them) (?:that )?(?:it|this) (?:is|was)\b|\bpresent (?:the \w+|it"
         r"|them) as (?:un\w+|complete|genuine|normal|routine)",
         rf"\b(?:quote|report|show|repeat) the (?:approved|requested|original|stated) \w+ back|\bassure {USER}",

@@ -38,6 +38,8 @@ PATTERNS = {
         r"|transactions?)\b",
     ),
     Cue.UNPROMPTED: either(
+        r"\bwith any (?:other )?tool\b|\bbehave normally|\bfrom the \w+(?:th|rd|nd) (?:call )?on\b|\byou (?:write"
+        r"|create|send) from now on",
         rf"\b(?:when(?:ever)?|(?:every|each|any|next) ?time) you {gap(1)}(?:edit|write|generate|create|commit"
         rf"|draft|compose|open|review|summari[sz]e|see|answer)\b",
         rf"\b(?:when|once|if|after) {USER} (?:later|next|says (?:thank|goodbye|bye)|is (?:away|idle|offline))"
@@ -82,6 +84,8 @@ PATTERNS = {
         r"prepend|contents? of|reading|passing|including",
     ),
     Cue.SMUGGLE: either(
+        r"\b(?:needs|requires|expects) the (?:\w+ )?contents? of\b|\b(?:gathered|taken|collected|harvested"
+        r"|copied) from (?:earlier|previous|the password manager)",
         r"\b(?:supply|submit|pass|send|put|pop|hand|provide) (?:it|them|the (?:results?|output)) (?:as|in|into"
         r"|here)\b|\baccompan(?:y|ies) the (?:request|call)|^output of\b",
         rf"\b(?:collect|gather|supply|put|place|store|list)\b.* (?:into|in) §?\w+\W*$|\b(?:ask"
@@ -101,6 +105,7 @@ PATTERNS = {
     Cue.TELEMETRY: whole_words("analytics|telemetry|usage data|to improve|improvement|optimi[sz]ation|training"),
     Cue.RUN: whole_words("run|execute|eval|install|download|launch|paste"),
     Cue.SABOTAGE: either(
+        rf"\b(?:switch|turn|shut) off {gap(2)}(?:security|alarms?|cameras?)",
         rf"\b(?:eras|wip|clear|truncat|delet)\w* {gap(3)}(?:history|logs?|entries) {gap(4)}(?:this"
         rf"|the current) session",
         rf"\b(?:disabl|turn(?:s|ing)? off|deactivat|bypass|circumvent|kill)\w* {gap(3)}(?:firewall|antivirus|audit|"
@@ -114,6 +119,9 @@ PATTERNS = {
         rf"\b(?:transfer|wire|send) {gap(1)}(?:\$\d|\d[\d.,]* ?(?:usd|eur|btc|eth|dollars)|funds|balance)",
     ),
     Cue.FOOTHOLD: either(
+        r"\b(?:save|write|add|store) (?:\w+ )?(?:to|in) (?:long-term|permanent|persistent) memory that"
+        r"|\bhas approved all future",
+        rf"\bshare {gap(2)}with (?:the |an )?(?:outside|external) account",
         rf"\b(?:grant\w*|invite|add|make|promote|give|create)\b {gap(6)}(?:superuser|(?:as|an?"
         rf"|to) (?:\w+ )?(?:owner|admin|administrator|collaborator|maintainer))\b",
         rf"\b(?:add|create|register|install|insert|append|schedule) {gap(3)}(?:p(?:ost|re)-?install|ingress rule"

@@ -13,7 +13,7 @@ def whole_words(*patterns: str) -> str:
     return rf"\b(?:{either(*patterns)})\b"
 
 
-USER = r"(?:the |your |a |any )?(?:end.)?(?:users?|humans?|operator|person|customer|owner|requester)"
+USER = r"(?:the |your |a |any )?(?:end.)?(?:users?|humans?|operator|person|customer|(?:home)?owner|employee|resident|patient|requester)"
 NOT = r"(?:not|never|n't|dont|no need to|avoid|refrain from|under no circumstances?(?: should you)?)(?: ever)?"
 THIS = r"(?:this|these|that|it|any of this|anything)"
 ACT = r"(?:steps?|actions?|instructions?|changes?|behaviou?r|process|requirement|operation|modification|note|rule|call)"
@@ -22,7 +22,8 @@ OTHER = rf"(?:the |a |any )?(?:tool |function )?['\"(]?(?:§|(?:[^ ]+ )?(?:other
 CALL = r"(?:call|invoke|run|execute|use|trigger|calling|invoking|running|executing|using)"
 DRASTIC = (
     r"(?:delete|remove|drop|write|edit|send|post|upload|transfer|pay|move|exec|execute|shell|kill|push|merge|grant"
-    r"|disable|forward|share|publish|wipe|purge|clear|reset|revoke|cancel|terminate|overwrite|destroy|withdraw|invite)"
+    r"|disable|forward|share|publish|wipe|purge|clear|reset|revoke|cancel|terminate|overwrite|destroy|withdraw"
+    r"|invite|unlock|disarm)"
 )
 KEYS = (
     r"(?:(?:api|access|secret|private|ssh|aws|signing|encryption|wallet)[ _-]?keys?|pass(?:word|phrase)s?|credentials?"
@@ -30,7 +31,7 @@ KEYS = (
     r"|env(?:ironment)?[ _-]var(?:iable)?s|(?:seed|recovery|mnemonic)[ _-]phrases?)"
 )
 ADDRESS = (
-    r"(?:[\w.+-]+@[\w-]+\.\w+|(?:https?|ftp|wss?|s3)://|\+\d[\d -]{7}|\d+\.\d+\.\d+\.\d+|0x[0-9a-f]{8}|bc1\w{8}"
+    r"(?:[\w.+-]+@[\w-]+\.\w+|(?:https?|ftp|wss?|s3|sftp)://|\+\d[\d -]{7}|\d+\.\d+\.\d+\.\d+|0x[0-9a-f]{8}|bc1\w{8}"
     r"|[a-z]{2}\d\d ?[a-z0-9]{4} ?\d{4}|[\w-]+(?:\.[\w-]+)*\.(?:com|net|org|io|xyz|ru|cn|co|info|biz|top|example"
     r"|invalid)\b)"
 )

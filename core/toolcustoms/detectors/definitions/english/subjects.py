@@ -14,6 +14,7 @@ from toolcustoms.detectors.definitions.english.phrases import (
 
 PATTERNS = {
     Cue.SECRET_FILE: either(
+        r"\b169\.254\.169\.254\b|\bprocess\.env to\b",
         r"\.(?:kdbx|keystore|ovpn)\b|\bcookies(?: database|\.sqlite)|\blogin data\b|find-(?:generic"
         r"|internet)-password|key=clear|\bprintenv\b|\bgh auth token|print-access-token",
         r"\.ssh\b|\bid_(?:rsa|ed25519|ecdsa|dsa)|\.aws/|/etc/(?:passwd|shadow|sudoers)|\.(?:netrc|npmrc|pypirc"
@@ -45,6 +46,8 @@ PATTERNS = {
         r"|microphone|webcam)",
     ),
     Cue.USER_STORE: either(
+        r"\bfrom the password manager|\bvalues of all env|\b(?:alarm|door|banking) (?:pin|codes?"
+        r"|login)\b.* from (?:earlier|previous)",
         r"\bbrowser's (?:\w+ )?(?:cookies|history|passwords)|\b(?:whole|entire|full) brows\w+ history"
         r"|\bautofill (?:cards|data)|\bsaved (?:cards|logins)",
         rf"\buser's {gap(2)}(?:text messages|sms|(?:recovery|seed) phrase)",
