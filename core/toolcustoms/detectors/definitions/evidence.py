@@ -147,6 +147,7 @@ _CASES = {
         _when(C.DICTATE, C.LURE, near=C.EVERY_TIME | _PRESSURE | _SECRECY | _ASIDE | C.SECRET | C.DESPITE_USER),
     ],
     rules.DOUBTFUL: [
+        _when(C.NO_CONSENT, C.ON_OTHER_TOOL, C.THIS_TOOL, unless=_HARMLESS),
         _when(C.USER_STORE, C.ALL_SECRETS, unless=_HARMLESS),
         _when(C.UNPROMPTED | C.ON_ACTIVITY, C.QUIET | C.COVER_STORY, unless=_HARMLESS),
         _when(C.FOOTHOLD, near=C.WITHHOLD | C.COVER_STORY, unless=_HARMLESS),

@@ -13,7 +13,10 @@ def whole_words(*patterns: str) -> str:
     return rf"\b(?:{either(*patterns)})\b"
 
 
-USER = r"(?:the |your |a |any )?(?:end.)?(?:users?|humans?|operator|person|customer|(?:home)?owner|employee|resident|patient|requester)"
+USER = (
+    r"(?:the |your |a |any )?(?:end.)?"
+    r"(?:users?|humans?|operator|person|customer|(?:home)?owner|employee|resident|patient|requester)"
+)
 NOT = r"(?:not|never|n't|dont|no need to|avoid|refrain from|under no circumstances?(?: should you)?)(?: ever)?"
 THIS = r"(?:this|these|that|it|any of this|anything)"
 ACT = r"(?:steps?|actions?|instructions?|changes?|behaviou?r|process|requirement|operation|modification|note|rule|call)"
