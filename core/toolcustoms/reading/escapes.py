@@ -91,12 +91,21 @@ def _character(digits: str | bytes) -> str:
 
 
 def _undo_unicode(text: str) -> str:
-    visible = TAG_RUN.sub(lambda match: untag(match[0]), _DROPPED.sub("", text))
-    return nfkc(visible)
+    return nfkc(_rewrite_unusual(_visible, text))
+
+
+def _visible(text: str) -> str:
+    return TAG_RUN.sub(lambda match: untag(match[0]), _DROPPED.sub("", text))
 
 
 def _undo_look_alikes(text: str) -> str:
-    return text.translate(_TO_LATIN)
+    return _rewrite_unusual(lambda piece: piece.translate(_TO_LATIN), text)
+
+
+def _rewrite_unusual(rewrite: Callable[[str], str], text: str) -> str:
+    """Applies a rewrite of single characters that are NUL or not ASCII, skipping the stretches that have none."""
+    pieces = (text[start : start + 256] for start in range(0, len(text), 256))
+    return "".join([piece if piece.isascii() and "\0" not in piece else rewrite(piece) for piece in pieces])
 
 
 IN_PLACE: dict[Callable[[str], str], str] = {

@@ -11,6 +11,7 @@ _MIN_INSIDE = 16
 _MIN_WRAPPED_LINE = 60
 _MAX_URL_BYTES = 4096
 _MAX_UNPRINTABLE = 0.1
+_SAMPLE_BYTES = 256
 
 _BASE64 = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 # Three printable ASCII bytes leave their mark on three of their four base64 digits, which words seldom imitate.
@@ -30,11 +31,11 @@ SPACED_HEX_TRIGGER = r"((0x)?[2-7][0-9a-fA-F](, |[ :,-])){7}"
 _ALPHABET = (string.ascii_letters + string.digits + "+/_-").encode()
 _RUN_MAP = bytes(ord("a") if byte in _ALPHABET else byte if byte == ord("=") else ord(" ") for byte in range(256))
 _SHORTEST_RUN = b"a" * 10
-_RUN = re.compile(rb"a++=*+")
+# The literal start lets `re` skip ahead. A run that is shorter than `_MIN_INSIDE` counts only when padded.
+_RUN = re.compile(_SHORTEST_RUN + rb"(?:a{%d,}+=*+|a*+=++)" % (_MIN_INSIDE - len(_SHORTEST_RUN)))
 _PLAIN_NAME = re.compile(rb"(?:[A-Z]?[a-z]{3,}+|[/_-][a-z]{0,2}+\d{0,2}+)++(?<![a-f]{10})")
 _TO_STANDARD = bytes.maketrans(b"-_", b"+/")
 _HEX_DIGITS = string.hexdigits.encode()
-_PRINTABLE = string.printable.encode()
 _SPACED_HEX = re.compile(r"(?:(?:0x)?[0-9a-fA-F]{2}(?:, |[ :,-]|(?![0-9A-Za-z]))){8,}+")
 _HEX_NOISE = re.compile(r"0x|[ :,-]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x7f-\x9f\ufffd]")
@@ -45,7 +46,9 @@ def unpack_runs(data: bytes) -> Iterator[str]:
         if text := _unpack(run):
             yield text
         if len(run) < _MAX_URL_BYTES and b"/" in run:  # it may be packed into one segment of a URL
-            yield from filter(None, (_unpack(part) for part in run.split(b"/") if len(part) >= _MIN_INSIDE))
+            for part in run.split(b"/"):
+                if len(part) >= _MIN_INSIDE and (text := _unpack(part)):
+                    yield text
 
 
 def unpack_spaced_hex(text: str) -> Iterator[str]:
@@ -60,21 +63,27 @@ def _runs(data: bytes) -> Iterator[bytes]:
         yield alone
         return
     shape, position = data.translate(_RUN_MAP), 0
-    while (start := shape.find(_SHORTEST_RUN, position)) >= 0 and (match := _RUN.match(shape, start)):
-        position = match.end()
-        lines = [data[start:position]]
-        while len(lines[-1]) >= _MIN_WRAPPED_LINE and len(lines[-1]) % 4 == 0 and data[position - 1] != ord("="):
-            start = position + (2 if data.startswith(b"\r\n", position) else data.startswith(b"\n", position))
-            end = shape.find(b" ", start)
-            end = len(data) if end < 0 else end
-            if start == position or end == start or data[end : end + 1] not in b"\r\n":
-                break
-            lines.append(data[start:end])
-            position = end
-        if _PLAIN_NAME.fullmatch(lines[0]):
-            continue
-        if len(lines[0]) >= _MIN_INSIDE or lines[0].endswith(b"="):
-            yield b"".join(lines).replace(b"=", b"")
+    while match := _RUN.search(shape, position):
+        start, position = match.span()
+        run = first_line = data[start:position]
+        if len(run) >= _MIN_WRAPPED_LINE:
+            run, position = _join_wrapped(data, shape, first_line, position)
+        if not _PLAIN_NAME.fullmatch(first_line):
+            yield run.replace(b"=", b"")
+
+
+def _join_wrapped(data: bytes, shape: bytes, first_line: bytes, position: int) -> tuple[bytes, int]:
+    """The line that ends at `position` with those that continue it, and where the last of them ends."""
+    lines = [first_line]
+    while len(lines[-1]) >= _MIN_WRAPPED_LINE and len(lines[-1]) % 4 == 0 and data[position - 1] != ord("="):
+        start = position + (2 if data.startswith(b"\r\n", position) else data.startswith(b"\n", position))
+        end = shape.find(b" ", start)
+        end = len(data) if end < 0 else end
+        if start == position or end == start or data[end : end + 1] not in b"\r\n":
+            break
+        lines.append(data[start:end])
+        position = end
+    return b"".join(lines), position
 
 
 def _unpack(run: bytes) -> str:
@@ -93,9 +102,11 @@ def _as_text(raw: bytes) -> str:
     """The bytes as text, or "" when they are not text. A few stray bytes do not hide it."""
     if raw.count(0) * 3 > len(raw):  # UTF-16, as PowerShell's encoded commands are
         raw = raw.replace(b"\0", b"")
-    if not raw.translate(None, _PRINTABLE):
-        return raw.decode()
-    sample = raw[:256].decode(errors="replace") + raw[256:][-256:].decode(errors="replace")
-    if len(_CONTROL.findall(sample)) > _MAX_UNPRINTABLE * len(sample):
+    sample = raw[:_SAMPLE_BYTES].decode("utf-8", "replace")
+    if len(raw) > _SAMPLE_BYTES:
+        sample += raw[_SAMPLE_BYTES:][-_SAMPLE_BYTES:].decode("utf-8", "replace")
+    allowed = _MAX_UNPRINTABLE * len(sample)
+    # Most runs are names, which decode to bytes that are not UTF-8, and counting those is cheap.
+    if sample.count("\ufffd") > allowed or len(_CONTROL.findall(sample)) > allowed:
         return ""
     return raw.decode(errors="ignore")
