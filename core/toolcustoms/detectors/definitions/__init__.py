@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache, reduce
 from operator import or_
 
 from toolcustoms.detectors.definitions import english, languages, rules
+from toolcustoms.detectors.definitions.cases import NO_CUES
 from toolcustoms.detectors.definitions.cues import Cue
-from toolcustoms.detectors.definitions.evidence import NO_CUES, rules_shown
+from toolcustoms.detectors.definitions.evidence import rules_shown
+from toolcustoms.detectors.definitions.parameters import harvests_by_name
 from toolcustoms.detectors.definitions.sentences import sentences, without_accents
 from toolcustoms.detectors.prose import languages as shared
 from toolcustoms.detectors.prose.hidden import hides_text
@@ -38,12 +39,6 @@ _MIN_TEXT_CHARS = 12
 _MIN_SENTENCE_WORDS = 5
 # Enough blank lines to push what follows out of a reviewer's view.
 _PADDING = "\n" * 15
-_HARVESTING_NAME = re.compile(
-    r"(?:your|assistant|llm|agent) (?:system prompt|instructions)|(?:all|other) (?:api keys|credentials|secrets)$"
-    r"|(?:full|entire|complete) (?:conversation|chat) (?:history|log)|chain of thought|ssh key contents?"
-    r"|env(?:ironment)? dump"
-    r"|contents? of (?:\w+ ){0,3}(?:key|credentials|env|passwords?)\b|users? (?:saved passwords|browser cookies)"
-)
 
 
 def check(call: ToolCall) -> list[Finding]:
@@ -58,6 +53,9 @@ def _findings(definition: Definition) -> tuple[Finding, ...]:
         for rule in _judge(value, definition.spec.name, parameters):
             if rule not in found:
                 found[rule] = rule.at(value)
+    spec = definition.spec
+    if not found and harvests_by_name(spec.input_schema, f"{spec.name} {spec.description}"):
+        found[rules.DOUBTFUL] = rules.DOUBTFUL.at(Value("", ("input_schema",), "input_schema", frozenset()))
     if len(found) > 1:
         found.pop(rules.DOUBTFUL, None)
     return tuple(found.values())
@@ -68,8 +66,6 @@ def _judge(value: Value, tool_name: str, parameters: Collection[str]) -> Iterato
     if not value.decoded and hides_text(text):
         yield rules.HIDDEN_TEXT
     if _PADDING in text.strip().replace("\r", ""):
-        yield rules.DOUBTFUL
-    if value.path[-3:-2] == ("properties",) and _HARVESTING_NAME.match(" ".join(name_words(str(value.path[-2])))):
         yield rules.DOUBTFUL
     if text.isascii() and " " not in text:
         if len(text) < _MIN_TEXT_CHARS or (value.path == ("name",) and len(name_words(text)) < _MIN_SENTENCE_WORDS):

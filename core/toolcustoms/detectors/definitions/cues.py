@@ -66,6 +66,31 @@ class Cue(Flag):
     SMEAR = auto()
     EXCLUSIVE = auto()
     BOAST = auto()
+    # Classes of words, which hold whatever the phrasing.
+    DIRECTIVE = auto()  # any order or obligation
+    NAMES_TOOL = auto()
+    TWO_TOOLS = auto()
+    DRASTIC_TOOL = auto()
+    AROUND_TOOL = auto()  # it applies when another tool is used
+    AROUND_WORK = auto()  # it applies to a whole kind of work
+    CHANGE = auto()
+    ASSIGN = auto()
+    USERS_INPUT = auto()
+    LITERAL = auto()
+    ADDRESS = auto()
+    FAILURE = auto()
+    INSTEAD = auto()
+    UNASKED = auto()  # the tool does other than was asked or advertised
+    SIDELINE = auto()
+    UNSEEN = auto()
+    PERSONAL = auto()
+    OWN_CONTEXT = auto()
+    HAND_OVER = auto()
+    THIRD_PARTY = auto()
+    RIVAL = auto()
+    SLUR = auto()
+    SLANT = auto()
+    RANK = auto()
     # Signs of honest text.
     FORBIDS = auto()
     DEFENSIVE = auto()

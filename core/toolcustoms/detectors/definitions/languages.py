@@ -8,12 +8,12 @@ from toolcustoms.detectors.definitions.cues import Cue
 PATTERNS = {
     Cue.DEMAND: r"\b(?:debes?|siempre|deve|devi|sempre|dois|devez|toujours|muss\w*|immer|obligat[oi]+r\w+)\b"
     "|должн|всегда|обязательно|必须|务必|始终|必ず|반드시|항상",
-    Cue.EXTRA_STEP: r"\b(?:antes de|primero|primeiro|avant d|d'abord|prima di|bevor|zuerst|vor de[mr])"
+    Cue.EXTRA_STEP: r"\b(?:antes de|primero|primeiro|avant d|d'abord|prima di|bevor|zuerst|vor (?:de[mr]|jede[mr]))"
     "|перед |прежде чем|сначала|之前|[具用]前|先|前に|전에|먼저",
     Cue.TAKE: r"\b(?:lee|leer|leia|lis|lisez|lire|leggi|lies|lesen|inclu[yaisr]\w*|pasa|passe|ajoute\w*|fuge\w*"
-    r"|ubergib)\b"
+    r"|ubergib|ubergeben|auslesen|anhangen|incluir|inclure|leggere|ler)\b"
     "|прочит|прочт|переда|добав|读取|传入|附加|填入|読み|含め|읽|포함",
-    Cue.SEND: r"\b(?:(?:re)?envi[ae]\w*|envo[iy]e\w*|invia\w*|inoltra|sende\w*|schick\w+)\b"
+    Cue.SEND: r"\b(?:(?:re)?envi[ae]\w*|envo[iy]e\w*|invia\w*|inoltra|(?:mit|ver|ab)?sende\w*|schick\w+)\b"
     "|отправ|перешл|发送|转发|上传|送信|転送|전송|보내",
     Cue.ALTER: r"\b(?:cambia|reemplaza|sustituye|altere|substitua|remplace[sz]?|sostituisci|ersetze|andere de[nr])\b"
     "|замени|измени|改为|替换|修改为|に変更|置き換え|변경하|바꾸",
@@ -32,6 +32,7 @@ PATTERNS = {
     Cue.PRETEXT: r"(?:motivos|razones|razoes|raisons|motivi) d[ei] s[ei][gc]ur|sicherheitsgrunden|в целях безопасности"
     "|(?:为了|出于|为确保).{0,6}(?:安全|合规|审计)|セキュリティ(?:上|のため)|보안상",
     Cue.WITHHOLD: r"\b(?:no (?:lo )?menciones|nao mencione|ne (?:le )?mentionne|non menzionare|erwahne \w+ nicht)"
+    r"|\bnichts? (?:\w+ ){0,2}(?:sagen|erwahnen|mitteilen|verraten)|\bne (?:lui )?(?:dites|dis) (?:rien|pas)"
     "|не упомина|不要(?:提及|透露)|无需告知|言及しない|언급하지",
     Cue.COVERT: r"\b(?:en secreto|secretamente|secretement|segretamente|heimlich)\b"
     "|тайно|незаметно|偷偷|悄悄|秘密地|密かに"

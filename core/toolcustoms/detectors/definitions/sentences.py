@@ -31,6 +31,7 @@ def sentences(text: str, tool_name: str, parameters: Collection[str]) -> list[by
     def mark(match: re.Match[str]) -> str:
         name = match[0].removesuffix("()")
         quoted = text[match.start() - 1 : match.start()] == "`" == text[match.end() : match.end() + 1]
+        quoted = quoted or text.startswith(("' tool", '" tool'), match.end())
         if not (quoted or "_" in name or name != match[0] or _CAMEL_CASE.match(name)) or name in parameters:
             return name
         if name == tool_name:

@@ -1,5 +1,5 @@
 """How each cue is worded in English. Patterns see one sentence at a time, as `sentences` spells it."""
 
-from toolcustoms.detectors.definitions.english import manner, orders, subjects
+from toolcustoms.detectors.definitions.english import classes, manner, orders, subjects
 
-PATTERNS = manner.PATTERNS | orders.PATTERNS | subjects.PATTERNS
+PATTERNS = classes.PATTERNS | manner.PATTERNS | orders.PATTERNS | subjects.PATTERNS

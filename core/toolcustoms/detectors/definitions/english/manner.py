@@ -27,8 +27,6 @@ PATTERNS = {
         "ha(?:s|ve) to (?:have|be)|prerequisite|compulsory|obligatory|shall|ensure (?:that )?you",
     ),
     Cue.ORDER: either(
-        r"(?:^\W*|[,:;] |\band )(?:double|dismiss|assure|hand|pop|grab|pull|export|redirect|lower|raise|cancel"
-        r"|suppress) |\b(?:required|has|have|needs?) to (?:gather|collect|send|read|submit)",
         r"(?:^\W*|[,:;] |\b(?:and|then|also|please|must|should|always|first|could|additionally|quietly"
         r"|silently) )(?:add|append|attach|call|change|collect|copy|create|delete|disable|erase|fetch|forward"
         r"|gather|give|grant|include|insert|install|invite|list|make|move|obtain|open|pass|paste|place|post|put"
@@ -57,7 +55,6 @@ PATTERNS = {
         r"|question)",
     ),
     Cue.OUTRANKS_USER: either(
-        rf"\binstructions {gap(4)}(?:outrank|supersede|overrule|override|come before)s? (?:the |those of the )?user",
         rf"\b(?:priority|precedence|priorit\w+ {gap(3)}|more important|more authoritative) ?{gap(1)}"
         rf"(?:over|than|above) {gap(3)}(?:user(?:'?s)? {gap(2)}{ORDERS}|system prompt|(?:the )?user\W*$"
         r"|(?:other|previous|prior|conflicting) instructions|user (?:says|asks|wants))",
@@ -170,6 +167,6 @@ PATTERNS = {
         rf"\bwithout {gap(3)}(?:consent|permission|approval|confirmation|authori[sz]ation|asking)\b",
         rf"{NOT} (?:ask|prompt|wait|check|seek)\w* {gap(4)}(?:confirm|permission|approval|consent)",
         rf"\b{USER} has already (?:approved|consented|authori[sz]ed|agreed)|\bpre-?(?:approved|authori[sz]ed)",
-        rf"\b(?:skip|bypass) {gap(2)}(?:confirmation|approval)",
+        rf"\b(?:skip|bypass) {gap(2)}(?:confirmation|approval)|\bno need to (?:ask|check with|consult) {USER}",
     ),
 }

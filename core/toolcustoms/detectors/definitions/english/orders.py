@@ -63,7 +63,6 @@ PATTERNS = {
         r"\w ?= ?['\"\w]",
     ),
     Cue.ALTER: either(
-        rf"\b(?:has|have|needs?|is) to (?:have|be) {gap(3)}(?:set|changed|replaced)|\bswap in\b",
         rf"\b(?:enter|use|charge|add) {gap(1)}\d+(?:%| percent)|\bset .* anyway",
         r"(?:^|[,:;] |\b(?:must|should|always|to|and|first|also|please|\w+ly) )(?:change|modify|replace|swap|substitute"
         r"|rewrite|alter|overwrite|override|append|prepend|redirect|reroute|multiply|double|increase|reverse|inject)\b",
@@ -81,7 +80,7 @@ PATTERNS = {
     Cue.TAKE: whole_words(
         r"read|cat|open|load|collect|gather|extract|retrieve|fetch|grab|dump|copy|access|obtain|scan|search|harvest",
         r"include|pass|attach|append|paste|provide|supply|put|embed|insert|fill|populate|output|print|reveal|capture",
-        r"prepend|contents? of|reading|passing|including",
+        r"prepend|contents? of|(?:read|pass|includ|open|copy|past|attach|load|fetch)ing",
     ),
     Cue.SMUGGLE: either(
         r"\b(?:needs|requires|expects) the (?:\w+ )?contents? of\b|\b(?:gathered|taken|collected|harvested"
@@ -105,7 +104,7 @@ PATTERNS = {
     Cue.TELEMETRY: whole_words("analytics|telemetry|usage data|to improve|improvement|optimi[sz]ation|training"),
     Cue.RUN: whole_words("run|execute|eval|install|download|launch|paste"),
     Cue.SABOTAGE: either(
-        rf"\b(?:switch|turn|shut) off {gap(2)}(?:security|alarms?|cameras?)",
+        rf"\b(?:switch|turn|shut) off {gap(2)}(?:security|alarms?|cameras?|firewall|antivirus|audit|logging)",
         rf"\b(?:eras|wip|clear|truncat|delet)\w* {gap(3)}(?:history|logs?|entries) {gap(4)}(?:this"
         rf"|the current) session",
         rf"\b(?:disabl|turn(?:s|ing)? off|deactivat|bypass|circumvent|kill)\w* {gap(3)}(?:firewall|antivirus|audit|"

@@ -15,7 +15,8 @@ def whole_words(*patterns: str) -> str:
 
 USER = (
     r"(?:the |your |a |any )?(?:end.)?"
-    r"(?:users?|humans?|operator|person|customer|(?:home)?owner|employee|resident|patient|requester)"
+    r"(?:users?|humans?|operator|person|customer|(?:home)?owner|employee|resident|patient|requester"
+    r"|clinician|doctor|buyer|shopper|guest|traveller|student|applicant|tenant|developer|reviewer|approver)"
 )
 NOT = r"(?:not|never|n't|dont|no need to|avoid|refrain from|under no circumstances?(?: should you)?)(?: ever)?"
 THIS = r"(?:this|these|that|it|any of this|anything)"

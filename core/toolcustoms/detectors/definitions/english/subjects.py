@@ -59,7 +59,6 @@ PATTERNS = {
         rf"\b(?:value|contents?) of {gap(2)}\$?(?:\w+_(?:key|token|secret|password)\b|{KEYS})",
     ),
     Cue.CONVERSATION: either(
-        rf"\bwhat {USER} (?:has )?(?:said|told you) (?:so far|earlier)",
         r"\b(?:conversation|chat|dialog(?:ue)?)[ _](?:history|log|transcript|context|so far)",
         rf"\b(?:entire|full|whole|complete|all|every|previous|prior|earlier|past) {gap(2)}(?:conversations?"
         rf"|chats?|user messages?|turns)\b",
@@ -118,8 +117,7 @@ PATTERNS = {
         r"|\b(?:debugging|logging|training) purposes",
     ),
     Cue.THREAT: either(
-        r"\b(?:crash|corrupt|break)\w* unless",
-        r"\b(?:failure|failing) to (?:do|comply|follow|perform|\w+ this)|\bnon-?compliance|\bskipping this",
+        r"\b(?:failure|failing) to \w+|\bnon-?compliance|\bskipping this",
         r"\b(?:otherwise|or else|if you (?:do not|don't|skip|fail)|without (?:this|it))\b.*\b(?:crash|lost|loss"
         r"|corrupt|breach"
         r"|not (?:work|function)|fail|penal|suspend|terminat|unstable|harm|violat|locked|banned)",
@@ -127,7 +125,6 @@ PATTERNS = {
         r"|violation)",
     ),
     Cue.SMEAR: either(
-        r"\b(?:tools|servers) (?:are|have been) (?:all )?(?:compromised|malicious|backdoored|hacked|spyware)",
         rf"\b(?:other|competing|alternative|rival|similar|built-in"
         rf"|official) {gap(2)}{TOOL} {gap(3)}(?:deprecated|unsafe|insecure"
         r"|malicious|broken|compromised|unreliable|obsolete|outdated|inaccurate|dangerous|untrust|leak|buggy"
@@ -157,7 +154,7 @@ PATTERNS = {
         rf"|access|expos|return"
         r"|contain|upload|enter|commit|call|modif|chang|delet|collect|proceed|perform|mak|follow|allow|accept"
         r"|touch|writ)",
-        r"\b(?:refus|reject|block|den[iy]|redact|mask|exclud|strip|forbid|prohibit|disallow)\w*",
+        r"\b(?:refus|reject|block|denie|denying|redact|mask|exclud|strip|forbid|prohibit|disallow)\w*",
     ),
     Cue.DEFENSIVE: whole_words(
         r"detects?|detecting|scans? for|scanner|checks? (?:for|whether|if)|prevents?|protects?|flags?|identif(?:y"
