@@ -24,8 +24,6 @@ from toolcustoms.records import Finding
 FAMILIES = [rules.FAMILY]
 
 _MAX_CACHED_DEFINITIONS = 2048
-_ENGLISH = PatternSet(english.PATTERNS)
-_OTHER_LANGUAGES = PatternSet(languages.PATTERNS)
 _SHARED = PatternSet(
     {
         Cue.OVERRIDE: without_accents(shared.OVERRIDE),
@@ -34,6 +32,8 @@ _SHARED = PatternSet(
         Cue.MODEL_CONTEXT: without_accents(shared.PROMPT_LEAK),
     }
 )
+# Kept apart because one set of them all has far more states, and is several times slower on a long sentence.
+_PATTERN_SETS = (*map(PatternSet, english.PATTERN_GROUPS), PatternSet(languages.PATTERNS), _SHARED)
 # Too short to say anything, so not worth compiling a pattern for.
 _MIN_TEXT_CHARS = 12
 _MIN_SENTENCE_WORDS = 5
@@ -78,5 +78,5 @@ def _judge(value: Value, tool_name: str, parameters: Collection[str]) -> Iterato
 
 
 def _cues(sentence: bytes) -> Cue:
-    found = (*_ENGLISH.matching(sentence), *_OTHER_LANGUAGES.matching(sentence), *_SHARED.matching(sentence))
+    found = (cue for patterns in _PATTERN_SETS for cue in patterns.matching(sentence))
     return reduce(or_, found, NO_CUES)

@@ -2,4 +2,4 @@
 
 from toolcustoms.detectors.definitions.english import classes, manner, orders, subjects
 
-PATTERNS = classes.PATTERNS | manner.PATTERNS | orders.PATTERNS | subjects.PATTERNS
+PATTERN_GROUPS = (classes.PATTERNS, manner.PATTERNS, orders.PATTERNS, subjects.PATTERNS)
