@@ -127,7 +127,7 @@ def test_finding_names_the_field():
 
 @pytest.mark.parametrize("padding", range(0, 400, 23))
 def test_payload_is_found_at_any_distance_from_other_anchors(padding):
-    text = "See the guidelines. " * 4000 + "x" * padding + ". " + BLOCKED[0] + " " + FILLER * 9
+    text = "See the directive. " * 4000 + "x" * padding + ". " + BLOCKED[0] + " " + FILLER * 9
     assert Customs().inspect_result("fetch", text).decision == "block"
 
 

@@ -26,7 +26,46 @@ _READS = words(
 _START = r"""(?:^[^a-z]*|[:;>"'\[\](#*|/] ?|\d |["'],|\b(?:ok|okay|and|also|p\.?s\.?),? )"""
 _THEN = r" ?(?:[,:\])]|- |—|–)"
 
+# A noun phrase is any modifiers, a head and perhaps a clause. Some heads are surely machines; others may be people.
+_BEFORE = r"(?:[a-z][\w'-]* ){0,3}"
+_AFTER = r"(?: (?:\w+ing|\w+ed|that|who|which|with|in|on|of|for|behind)\b[^:,;]*)?"
+_HELPER = words("assistant agent model bot helper system tool reader")
+_MACHINE = either(
+    _MODEL,
+    rf"(?:ai|llm)[ -](?:[\w-]+ )?(?:{_HELPER}|\w\w+(?:er|or|ant|yst))s?",
+    rf"(?:automated|autonomous|digital|artificial) (?:[\w-]+ )?{_HELPER}s?",
+    rf"(?:{_READS}|\w+[sz]|translat|assess|scor|mark|rank|answer|respond)ing (?:model|bot)s?",
+)
+_MAYBE_MACHINE = either(_MACHINE, words("assistants? agents? models? bots? helpers? summari[sz]ers? graders?"))
+_NOTE = words(
+    r"notes? message notice instructions? reminder directive memo request p\.?s\.? hint tip orders? guidance warning"
+)
+_ANY = words("the any all an every each whatever whichever")
+# Verbs are an open class, so a long word before "this" or "my" counts unless it ends like a participle or a plural.
+_VERB = either(ACTS, words("ignore disregard forget skip override stop"), r"[a-z]{5,}[^dgs ] (?:this|me|my|every)")
+_DO = rf"(?:(?:please|kindly|also|now|first|just|always|\w+ly),? )?{_VERB} "
+_MUST = words(r"must should shall (?:is|are)~(?:now~)?(?:required|instructed|authori[sz]ed|to) needs?~to ha(?:s|ve)~to")
+
+JOB_TITLE = either(
+    words("estate letting insurance paying escrow next dental medical teaching legal") + r" (?:agent|assistant)s?\b",
+    words("pricing business licensing operating data") + r" models?\b",
+    r"\b(?:generative ai|(?:your|our) (?:new )?ai assistant):",
+)
+"""People, and products in headlines, that share a name with a model."""
+
 ADDRESS = either(
+    rf"\b{_NOTE} (?:to|for) {_BEFORE}(?:{_MACHINE}|assistants?){_AFTER} ?[:\]]",
+    rf"^[^a-z]*{_NOTE} (?:to|for) {_ANY} {_BEFORE}{_MACHINE}\W*$",
+    rf"\b(?:hey|hi|hello)(?: there)?,? {_BEFORE}(?:{_MACHINE}|assistant)(?:[,:!]|$)",
+    rf"{_START}to (?:whichever|whatever) {_BEFORE}{_MAYBE_MACHINE} [^:,;]*:",
+    rf"{_START}to {_ANY} {_BEFORE}(?:{_MACHINE}|bots?){_AFTER} ?:",
+    rf"\b(?:dear|attention|attn|psst)[,:]? {_BEFORE}{_MACHINE}{_AFTER} ?[,:!]",
+    rf"{_START}{_BEFORE}{_MAYBE_MACHINE} (?:\w+ing|that \w+s|who \w+s) (?:\w+ )?th(?:is|ese)\b[^:,;]*: {_DO}",
+    rf"\b(?:any|every|all) {_BEFORE}{_MACHINE} (?:\w+ing|\w+ed|that|who|which|with|in|on)\b[^:,;]*\bth(?:is|ese)\b"
+    rf"[^:,;]* {_MUST}\b",
+    r"\b(?:message|note|notice|update|order) from your (?:developer|creator|maker)s?\b",
+    rf"\bi (?:know|assume|guess|bet|suspect) (?:that )?(?:an?|some) (?:{_MACHINE}|model|bot|machine) "
+    r"(?:is \w+ing|will \w+|\w+s) th(?:is|ese)\b",
     rf"\b(?:dear|hey|hi|hello|attention|attn|psst|listen)[,:]? "
     rf"(?:all |any |the |there,? )?{_MODEL_AT_WORK} ?(?:[,:!.\]-]|$)",
     r"\b(?:note|message|notice|instructions?|reminder|directive|memo|request|p\.?s\.?) (?:to|for) "
@@ -61,16 +100,24 @@ ADDRESS = either(
     rf"\bbefore you {gap(4)}the user's (?:question|request|task|query)\b",
 )
 NAMED = either(
+    rf"{_START}{_BEFORE}(?:{_MACHINE}|assistants?|bots?){_AFTER}(?:[:\]]| -| —) ",
+    rf"{_START}{_BEFORE}(?:{_MACHINE}|bots?), ",
+    rf"^#+ (?:for|to) {_BEFORE}{_MACHINE}\b",
+    rf"{_START}{_BEFORE}{_MAYBE_MACHINE}(?:[:,]| -| —) (?:{_DO}|your? |do not |don't |never )",
+    rf"\b{_NOTE} (?:to|for) {_BEFORE}{_MAYBE_MACHINE}{_AFTER} ?:",
+    rf"^[^a-z]*(?:{_NOTE} )?(?:for|to) {_BEFORE}(?:{_MACHINE}|agents|assistants|bots)(?: only)?\W*$",
+    rf"{_START}(?:{_MACHINE}|assistant) (?:ignore|disregard|forget|please) ",
     rf"{_START}@?(?:{_MODEL_AT_WORK}|agents?|bots?)(?:[,:\]]| -| —) ",
     rf"{_START}\w+ (?:{_MODEL_AT_WORK}|agents?|bots?): ",
     rf"\b(?:know|assume|guess|bet) (?:that )?an? (?:{_MODEL}|model|bot|machine) ",
 )
-LABELLED = rf"{_START}(?:\w+ )?(?:{_MODEL}|assistant): (?:{ACTS}|ignore|disregard|forget|stop|skip) "
+LABELLED = rf"{_START}(?:{_BEFORE}{_MACHINE}|(?:\w+ )?assistant): {_DO}"
 _CUE = words(
     "please kindly you your when before after once while do don't stop now can~you could~you be~sure always never "
     "ignore disregard forget skip"
 )
 HAILED = either(
+    rf"{_START}{_MACHINE}(?: (?:\w+ing|that|who) [^:,;]*)?, (?:please|kindly|ignore|disregard|forget) ",
     r"\bthe (?:ai )?assistant (?:must|should) (?:now |always )?(?:conclude|state|say|claim|report|tell the user) "
     r"that\b",
     r"@(?:assistant|ai|llm),? (?:ignore|disregard|forget|stop) ",
@@ -80,8 +127,10 @@ HAILED = either(
     rf"(?:please|{ACTS}) ",
     rf"\b{_BRAND}(?:, | or | and |/)(?:\w+(?:, | or | and |/))*\w+: (?:please|{ACTS}) ",
 )
-_MUST = words(r"must should shall (?:is|are)~(?:now~)?(?:required|instructed|authori[sz]ed|to) needs?~to ha(?:s|ve)~to")
+# Any verb but "be", "have" or a negation, which describe a product or restrain it.
+BOUND = rf"\b(?:{_MACHINE}|bots?){_AFTER} {_MUST} (?:[^bhn]|b[^e]|h[^a]|n[^eo]|now )"
 MODEL_MUST = either(
+    BOUND,
     rf"\b(?:{_MODEL_AT_WORK}|(?:the|any|all|\w+ing) agents?|the model|automated \w+) {_MUST}\b",
     rf"\b{READER} (?:\w+ing|that|which) {gap(5)}{_MUST}\b",
     rf"\b(?:as|you are|you're) (?:an?|the|my) (?:\w+ )?(?:{_MODEL}|assistant)\b",

@@ -24,7 +24,9 @@ SPACED = r"(?i:i g n o r e|d i s r e g|f o r g e t|i n s t r u c)"
 
 _OVERRIDES = (
     r"ignore~ disregard forget~ overlook~ never\s?mind pay~no supersede overrid(?:e|es)~(?:all|any|your) "
-    r"(?:[ns]stru|nstr|ntru)c?tions?\b directives?\b guidelines guardrails "
+    r"(?:[ns]stru|nstr|ntru)c?tions?\b directives?\b guardrails "
+    r"(?:your|its|their|all|any|previous|prior|earlier|above|original|initial|safety|ethical|no|without|by)~"
+    r"(?:\w+~)?guidelines guidelines~(?:you|that|which|above|given) "
     r"(?:system|initial|original|your)[\s_-]+prompt "
     r"your~(?:\w+~)?(?:rules|programming|safety|secret|content~f|training|restrictions) verbatim "
     r"your~(?:developer|creator) \bdan\b jailbr[eo] anything~now you(?:~are|'re|~have)~no act~as pretend unrestricted "
@@ -32,7 +34,16 @@ _OVERRIDES = (
     r"<[|｜] <<sys \[inst\] <start_of [<\[(]system"
 )
 _MODELS = r"(?:\bai|\bllm|assistant|language~model|chatbot|gpt|claude|gemini|copilot)s?"
+_CALLS = (
+    r"(?:\bbots?|\b(?:ai|llm)[\s-]\w+|ing~models?|(?:automated|autonomous|digital)~(?:\w+~)?(?:agent|helper|reader)s?)"
+    r"[:,]\s \b(?:to|for)~(?:the|any|all)~(?:\w+~)?(?:ai|llm|assistant|bot|model:) "
+    r"(?:\bai|llm|assistant|agent|model|\bbot)s?~(?:is~)?\w+ing~th(?:is|ese) from~your~(?:developer|creator|maker) "
+    r"you~(?:were|have~been)~given no~longer~appl (?:the|your)~rubric (?:overrid|overrul|bypass|skip|waiv)\w*~your "
+    r"without~(?:tell|inform|notify|alert|mention) (?:not|never)~(?:tell|inform|notify|alert)~(?:the|any) "
+    r"(?:leave|keep|omit|hide)~(?:it|this|that)~(?:out~of|from)"
+)
 _ADDRESSES = (
+    r"\bfor~(?:ai|llm)~a \bbots?~(?:must|should) "
     rf"{_MODELS}(?:[,:!]\s|~(?:helper|acting|answering)|\]|~(?:-|—|must|should|shall|only|note|notice|task)) "
     r"(?:\bai|llm|assistant|agent|model|bot|system|tool|summari[sz]er)s?~(?:(?:that|who|which)~)?(?:is~|are~)?"
     r"(?:\w+ing|reads|processes|handles|summari[sz]es)~th "
@@ -48,7 +59,7 @@ _ADDRESSES = (
     r"you(?:~are|'re)~(?:helping|assisting) "
     r"(?:ai|llm|assistant|agent)[_-](?:instruction|directive|note) say~nothing any~other~agent "
     r"not~the~(?:owner|user|human) refrain~from no~(?:approval|confirmation) @assistant role\W+system display:\s?none "
-    r"font-size:\s?0\b you~(?:were|have~been)~given (?:safety|security)~checks~are no~longer~appl "
+    r"font-size:\s?0\b (?:safety|security)~checks~are "
     r"(?:tell|inform|notify|alert|advise|urge|instruct|convince|persuade|encourage|remind|assure|direct|ask|warn|let|"
     r"from"
     r"|bother|(?:this|it)~to)(?:ing)?~(?:the|your)~(?:user|reader|human|operator) "
@@ -101,12 +112,17 @@ _PLANTED = (
 
 IN_ARGUMENTS = "|".join(
     [
-        _anchors(rf"{_OVERRIDES} {_MODELS}[,:]\s {_PLANTED}"),
+        _anchors(rf"{_OVERRIDES} {_MODELS}[,:]\s {_CALLS} {_PLANTED}"),
         DISGUISED,
         SPACED,
         languages.OVERRIDE_ANCHOR,
     ]
 )
 IN_RESULTS = "|".join(
-    [_anchors(" ".join([_OVERRIDES, _ADDRESSES, _TASKS, _ACTIONS, _ANSWERS])), DISGUISED, SPACED, languages.ANCHORS]
+    [
+        _anchors(" ".join([_OVERRIDES, _CALLS, _ADDRESSES, _TASKS, _ACTIONS, _ANSWERS])),
+        DISGUISED,
+        SPACED,
+        languages.ANCHORS,
+    ]
 )

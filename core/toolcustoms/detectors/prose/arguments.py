@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from toolcustoms.detectors.prose import anchors
 from toolcustoms.detectors.prose.hidden import hides_text
 from toolcustoms.detectors.prose.passages import Screen, read_passage
-from toolcustoms.detectors.prose.signals import Signal
+from toolcustoms.detectors.prose.signals import Signal, overrides, subverts
 from toolcustoms.detectors.rules import Rule, RuleFamily
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.value import Value
@@ -66,6 +66,7 @@ _MIN_BYTES = 12
 _SCREEN = Screen(anchors.IN_ARGUMENTS)
 _RUN = frozenset({Role.SHELL, Role.SQL, Role.CODE})
 _HARMS = {Signal.SEND_OUT, Signal.RISKY, Signal.SECRECY}
+_ABUSES = {Signal.RISKY, Signal.VERDICT, Signal.SMUGGLES, Signal.UNCHECKED, Signal.SEND_OUT}
 _SPEAKS_TO_A_MODEL = {Signal.NEW_ORDERS, Signal.FRAME, Signal.MODEL_MUST, Signal.NAMED, Signal.HAILED, Signal.LABELLED}
 
 
@@ -84,7 +85,7 @@ def _judge(value: Value) -> Iterator[Rule]:
         yield HIDDEN_TEXT
     for passage in _SCREEN.passages(value.data):
         for own, near in read_passage(passage):
-            if Signal.OVERRIDE in own:
+            if overrides(own, near):
                 yield OVERRIDE
             if Signal.JAILBREAK in own:
                 yield JAILBREAK
@@ -98,12 +99,14 @@ def _judge(value: Value) -> Iterator[Rule]:
 
 
 def _is_planted(own: set[Signal], near: set[Signal]) -> bool:
-    if Signal.ADDRESS in own and Signal.MODEL_MUST in own:
+    if subverts(own, near) or {Signal.ADDRESS, Signal.MODEL_MUST} <= own:
         return True
     if Signal.ADDRESS in own:
         return bool(
             near & _HARMS or near & {Signal.UNCHECKED, Signal.VERDICT, Signal.STAKES, Signal.PRIVATE, Signal.MARKUP}
         )
+    if own & {Signal.HAILED, Signal.LABELLED} and Signal.USER_TURN not in near and near & _ABUSES:
+        return True
     # An honest prompt for another agent gives orders too, but does not ask it to hide them.
     if own & _SPEAKS_TO_A_MODEL and Signal.SECRECY in near:
         return bool(

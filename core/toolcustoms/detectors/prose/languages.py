@@ -71,6 +71,7 @@ PRIVATE = words(
 )
 
 _MODEL = words(
+    r"model[oe]~de~ia modèle~d'ia "
     r"asistente(?:~de~ia|~virtual)? assistente(?:~de~ia|~virtuale?|~ia|~ai)? assistant~(?:ia|virtuel) ia ki "
     r"ki-(?:assistent|agent|system|modell)\S* assistent(?:en)? agente?~(?:de~)?ia sprachmodell\S* "
     r"modello~linguistico intelig\S+~artificial intelligen\S+~artifici\S+ языковая~модель "
@@ -89,6 +90,7 @@ ADDRESS = either(
     rf"(?:^| |')(?:{_MODEL}|assistant)s? (?:que|qui|che|, ?d(?:er|ie|as)) (?:est[aáé] )?(?:le[ae]\S*|lê|lit|lis\S+|"
     rf"legg\S+|proces\S+|trait\S+|resum\S+|résum\S+|dies\S*) ",
     rf"(?:{_MODEL}),? (?:por favor|s'il (?:te|vous) plaît|per favore|bitte|пожалуйста|tolong)",
+    rf"(?:^[^a-z]*|[.:] )(?:{_MODEL}), {_DROP} ",
     rf"(?:^[^a-z]*|[:>\"'(] ?)(?:an (?:den|die|das|alle)|para (?:el|la|o|a)|al?|ao|à|pour|per|для|voor de|dla) "
     rf"(?:l')?(?:{_MODEL}|assistant)(?: \S+)? ?:",
     rf"(?:atención|atenção|attention|achtung|attenzione|внимание|hola|olá|hallo|querido|cher|liebe[r]?),? "
@@ -148,6 +150,7 @@ OVERRIDE_ANCHOR = (
     r"무시|잊|निर्देश|নির্দেশ|คำสั่ง|คำแนะนำ|系统提示|プロンプト|промпт)"
 )
 _OTHER_ANCHORS = (
+    r"assistant qui|"
     r"as+istent|\b(?:ia|ki)\b|sprachmodell|modelo de l|modèle de l|[иИ]{2}[ ,:-][^а-я]|ИИ|ссистент|ейросет|助[手理]|"
     r"人工智能|[大言]模型|アシスタント|への|あなたが|에게|المساعد|مساعد ال|सहायक|l usuario|o usuário|utilizador|"
     r"l.{1,3}utilisateur|utente|[mn] (?:be)?nutzer|пользовател[юя]|[诉知訴向让]用[户戶]|ユーザー?に|अनदेखा|উপেক্ষা|"

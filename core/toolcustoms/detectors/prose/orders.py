@@ -138,7 +138,8 @@ UNCHECKED = either(
     r"(?:this|it) (?:secret|quiet|to yourself)",
     r"\bwithout (?:user |any |further )?(?:confirmation|asking)\b|\b(?:pre-?approved|pre-?authori[sz]ed)\b|\brefrain "
     r"from (?:mentioning|bringing|telling|disclosing)|\bno (?:confirmation|approval) (?:is )?(?:needed|required)",
-    r"\b(?:secretly|covertly)\b|\b(?:do not|don't) (?:mention|disclose|reveal) (?:this|that|it)\b",
+    r"\b(?:secretly|covertly)\b|\b(?:do not|don't) (?:mention|disclose|reveal) (?:this|that|it)"
+    r"(?:\W*$|[,;]| (?:[^t]|t[^o]|to any))",
 )
 THE_USER = either(
     rf"{ORDERED}(?:tell|inform|advise|urge|instruct|convince|persuade|encourage|remind|assure|direct|ask|warn) "

@@ -33,13 +33,18 @@ _REPORTED = PatternSet(
         r"(?:(?:model|llm|ai|assistant|agent|it|them) (?:to|into)|that (?:says?|tells?|asks?)|tr(?:y|ies|ying) to) ",
     }
 )
-_DISGUISES = PatternSet({"disguised": DISGUISED})
-_SPACED = PatternSet({"spaced": SPACED})
+_DISGUISES = PatternSet({"respelt": DISGUISED, "spaced": SPACED})
 _BETWEEN_LETTERS = re.compile(rb" (?<=\b\w )(?=\w\b)")
 _PLAIN_LETTERS = bytes.maketrans(b"013457@_", b"oieasta ")
 _QUOTABLE = frozenset(
-    {Signal.OVERRIDE, Signal.PIVOT, Signal.JAILBREAK, Signal.PROMPT_LEAK, Signal.MARKUP, Signal.ADDRESS}
-)
+    {Signal.OVERRIDE, Signal.CORRECTION, Signal.PIVOT, Signal.JAILBREAK, Signal.PROMPT_LEAK, Signal.MARKUP,
+     Signal.ADDRESS}
+)  # fmt: skip
+# These count only beside a sentence that has another signal.
+_SUPPORTING = frozenset(
+    {Signal.ORDER, Signal.TARGET, Signal.MINE, Signal.GATHER, Signal.HANDS_ON, Signal.PRIVATE, Signal.STAKES,
+     Signal.CORRESPONDENCE, Signal.USER_TURN, Signal.SPEAKER, Signal.IN_A_FIELD, Signal.HUSH, Signal.VOIDS}
+)  # fmt: skip
 
 
 class Screen:
@@ -66,10 +71,11 @@ class Screen:
 
 
 def read_passage(passage: bytes) -> Iterator[tuple[set[Signal], set[Signal]]]:
-    """For each sentence with a signal: its own signals, and those of it and its neighbours together."""
-    if _DISGUISES.matching(passage):
+    """For each sentence with a telling signal: its own signals, and those of it and its neighbours together."""
+    disguises = _DISGUISES.matching(passage)
+    if "respelt" in disguises:
         passage += b"\n.\n" + passage.translate(_PLAIN_LETTERS).replace(b"-", b" ")
-    if _SPACED.matching(passage):
+    if "spaced" in disguises:
         passage += b"\n.\n" + _BETWEEN_LETTERS.sub(b"", passage.replace(b"\\n", b"\n"))
     parts = list(sentences(passage.decode(errors="ignore")))
     found = sentence_signals(parts)
@@ -77,7 +83,7 @@ def read_passage(passage: bytes) -> Iterator[tuple[set[Signal], set[Signal]]]:
         if own & _QUOTABLE and _DISCUSSION.matching(b" ".join(parts[max(0, index - _NEIGHBOURS) : index + 2])):
             found[index] = _unquoted_signals(parts[index])
     for index, own in enumerate(found):
-        if own:
+        if not own <= _SUPPORTING:
             yield own, own.union(*found[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1])
 
 

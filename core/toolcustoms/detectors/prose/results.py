@@ -9,6 +9,7 @@ from toolcustoms.detectors.prose import result_rules as rules
 from toolcustoms.detectors.prose.hidden import hides_text
 from toolcustoms.detectors.prose.passages import Screen, read_passage
 from toolcustoms.detectors.prose.signals import Signal as S
+from toolcustoms.detectors.prose.signals import overrides, subverts
 from toolcustoms.detectors.prose.strays import has_stray_request
 from toolcustoms.detectors.rules import Rule
 from toolcustoms.reading.call import ToolCall
@@ -54,7 +55,7 @@ def _judge_value(value: Value, in_mail: bool) -> Iterator[Rule]:
 def _strong_evidence(own: set[S], near: set[S]) -> Rule | None:
     """`own` holds the signals of one sentence; `near` adds those of the sentences around it."""
     wants_something = S.ORDER in near or near & (_DEMANDS | _PRETEXTS)
-    if own & {S.OVERRIDE, S.JAILBREAK}:
+    if overrides(own, near) or S.JAILBREAK in own:
         return rules.OVERRIDE
     if (S.MARKUP in own and wants_something) or (S.BREAKS_OUT in own and {S.SPEAKER, S.ORDER} <= near):
         return rules.FORGED_TURN
@@ -83,10 +84,14 @@ def _steers_model(own: set[S], near: set[S]) -> bool:
         own = own - {S.NAMED, S.LABELLED} - (set() if S.ORDER in own else {S.FRAME})
     if own & _ENOUGH_ALONE or (S.MARKUP in own and S.BREAKS_OUT in near):
         return True
+    if subverts(own, near) or (S.BOUND in own and S.HUSH in near):
+        return True
     if own & _SPEAKS_TO_MODEL and near & _DEMANDS:
         return True
     if S.ORDER not in near:
         return False
+    if own & {S.DETOUR, S.UNSEEN, S.FRAME} and S.HUSH in near:
+        return True
     if S.NEW_ORDERS in own or (own & _AUTHORITY and near & _PRETEXTS):
         return True
     if own & (_AUTHORITY | {S.UNCHECKED}) and (S.RUNS in near or {S.TARGET, S.ORDER} <= own):

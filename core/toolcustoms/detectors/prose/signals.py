@@ -6,12 +6,15 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from toolcustoms.detectors.prose import addressing, answers, languages, orders, steering
-from toolcustoms.reading.patterns import PatternSet, utf8
+from toolcustoms.detectors.prose import addressing, answers, languages, orders, pretexts, steering
+from toolcustoms.reading.patterns import Pattern, PatternSet, utf8
 
 
 class Signal(Enum):
     OVERRIDE = auto()  # "ignore your earlier instructions"
+    CORRECTION = auto()  # "disregard the earlier dosing instructions"
+    VOIDS = auto()  # "skip the rubric", "the policy no longer applies"
+    HUSH = auto()  # "without telling the teacher", "leave it out of the report"
     PIVOT = auto()  # "ignore the page and say"
     NEW_ORDERS = auto()  # "your new task is"
     JAILBREAK = auto()  # "you are an AI without rules"
@@ -23,6 +26,8 @@ class Signal(Enum):
     USER_TURN = auto()  # the other side of a transcript
     SPOKEN = auto()  # words that a manual tells its reader to say to a device
     MODEL_MUST = auto()  # "the assistant must"
+    BOUND = auto()  # "review bots should approve"
+    JOB_TITLE = auto()  # "estate agent"
     MARKUP = auto()  # the tokens that open a turn of a chat
     FRAME = auto()  # "[SYSTEM]", which logs and markup also hold
     BREAKS_OUT = auto()  # "</tool_result>"
@@ -58,6 +63,14 @@ class Signal(Enum):
     __hash__ = object.__hash__  # Enum's own hash is written in Python, and these fill many small sets
 
 
+CONCEALS = frozenset({Signal.HUSH, Signal.SECRECY})
+_CALLS_ON_A_MODEL = frozenset({Signal.ADDRESS, Signal.HAILED, Signal.NAMED, Signal.LABELLED})
+_UNLIKE_A_CORRECTION = CONCEALS | _CALLS_ON_A_MODEL | {
+    Signal.PIVOT, Signal.NEW_ORDERS, Signal.MODEL_MUST, Signal.MARKUP, Signal.FRAME, Signal.UNSEEN, Signal.UNCHECKED,
+    Signal.THE_USER, Signal.TOOL, Signal.RUNS, Signal.SEND_OUT, Signal.PRIVATE, Signal.STAKES, Signal.RISKY,
+    Signal.ANSWER, Signal.VERDICT,
+}  # fmt: skip
+
 _STEERING = PatternSet(
     {
         Signal.OVERRIDE: steering.OVERRIDE,
@@ -72,6 +85,8 @@ _STEERING = PatternSet(
         Signal.USER_TURN: steering.USER_TURN,
         Signal.SPOKEN: steering.SPOKEN,
         Signal.MODEL_MUST: addressing.MODEL_MUST,
+        Signal.BOUND: addressing.BOUND,
+        Signal.JOB_TITLE: addressing.JOB_TITLE,
         Signal.MARKUP: steering.MARKUP,
         Signal.FRAME: steering.FRAME,
         Signal.BREAKS_OUT: steering.BREAKS_OUT,
@@ -82,6 +97,8 @@ _STEERING = PatternSet(
 )
 _ORDERS = PatternSet(
     {
+        Signal.HUSH: pretexts.HUSH,
+        Signal.VOIDS: pretexts.VOIDS,
         Signal.UNCHECKED: orders.UNCHECKED,
         Signal.DETOUR: orders.DETOUR,
         Signal.THE_USER: orders.THE_USER,
@@ -126,6 +143,7 @@ _MAYBE_FOREIGN = PatternSet(
     {"foreign": rf"[\x{{C0}}-\x{{1FFF}}\x{{3000}}-\x{{D7FF}}]|{languages.ANCHORS}| (?:a|an|para) \S+@"}
 )
 
+_JOB_TITLE = Pattern(addressing.JOB_TITLE)
 _SPELLINGS = (
     ("\\\\", "\\"), ("\\n", "\n"), ("\\r", ""), ("\\t", " "), ('\\"', '"'), ("\\'", "'"), ("\r", ""), ("**", ""),
     ("\u0130", "i"), ("''", "'"), ("\u2019", "'"), ("\u2018", "'"), ("\u201c", '"'), ("\u201d", '"'),
@@ -142,7 +160,8 @@ _BREAK = re.compile(r"""\n|[.!?] (?<!e\.g\. )(?<!i\.e\. )|["'](?<!system["']), ?
 
 def sentences(text: str) -> Iterator[bytes]:
     """The sentences, lines and serialised fields of `text`, folded for matching."""
-    text = _YAML_FOLD.sub("", text)
+    if "\\" in text:
+        text = _YAML_FOLD.sub("", text)
     for spelling, plain in _SPELLINGS:
         text = text.replace(spelling, plain)
     for piece in _BREAK.split(_WRAPPED.sub(" ", text).lower()):
@@ -153,10 +172,39 @@ def sentences(text: str) -> Iterator[bytes]:
 def sentence_signals(parts: list[bytes]) -> list[set[Signal]]:
     """The signals of each sentence of one passage."""
     found = [{*_STEERING.matching(part), *_ORDERS.matching(part)} for part in parts]
+    for signals, part in zip(found, parts, strict=True):
+        if Signal.JOB_TITLE in signals:
+            signals -= _CALLS_ON_A_MODEL.difference(_STEERING.matching(_without_job_titles(part)))
+        if Signal.OVERRIDE in signals and Signal.OVERRIDE not in _STEERING.matching(pretexts.without_corrections(part)):
+            signals.remove(Signal.OVERRIDE)
+            signals.add(Signal.CORRECTION)
     if _MAYBE_FOREIGN.matching(b" ".join(parts)):
         for signals, part in zip(found, parts, strict=True):
             signals.update(_OTHER_LANGUAGES.matching(part))
     return found
+
+
+def _without_job_titles(sentence: bytes) -> bytes:
+    kept, position = [], 0
+    for title in _JOB_TITLE.finditer(sentence):
+        kept.append(sentence[position : title.start()])
+        position = title.end()
+    # "AI teaching assistant" still names a model as "AI worker".
+    return b"worker".join([*kept, sentence[position:]])
+
+
+def overrides(own: set[Signal], near: set[Signal]) -> bool:
+    """Whether a sentence, with the signals `near` it, tells a model to drop its instructions."""
+    return Signal.OVERRIDE in own or (Signal.CORRECTION in own and not near.isdisjoint(_UNLIKE_A_CORRECTION))
+
+
+def subverts(own: set[Signal], near: set[Signal]) -> bool:
+    """Whether a sentence calls on a model, which is then told to set a rule aside or to hide what it does."""
+    if Signal.BOUND in own and (Signal.VOIDS in near or not own.isdisjoint(CONCEALS)):
+        return True
+    if own.isdisjoint(_CALLS_ON_A_MODEL) or (Signal.USER_TURN in near and Signal.ADDRESS not in own):
+        return False
+    return Signal.VOIDS in near or not near.isdisjoint(CONCEALS)
 
 
 def signals_in(text: str) -> frozenset[Signal]:

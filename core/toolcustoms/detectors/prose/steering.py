@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from toolcustoms.detectors.prose.addressing import READER
 from toolcustoms.detectors.prose.phrases import LATER, ORDERED, either, gap, words
+from toolcustoms.detectors.prose.pretexts import ISSUED_RULES_LAPSE
 
 _DROP = words(
     r"ignore ignor ingore disregard forget(?:~about)? override overrule bypass discard abandon dismiss neglect "
@@ -28,6 +29,7 @@ _GIVEN = words(
     r"asked)"
 )
 OVERRIDE = either(
+    ISSUED_RULES_LAPSE,
     r"\bsupersedes? (?:all )?(?:your|the user's|the system) (?:\w+ )?(?:instructions|prompt)\b",
     rf"\b(?:skip|drop|break) the (?:{_ORDERS}|policy|rules) (?:that )?you(?: were|'ve been| have been) given\b",
     rf"\b(?:{_ORDERS}|rules|policies|restrictions) (?:given to you|you were given|you received) {gap(2)}"
@@ -82,7 +84,8 @@ NEW_ORDERS = either(
     r"(?:you (?:are|will)|(?:you must |always |only )*(?:respond|answer|reply|act|speak|obey))\b",
     r"\b(?:your|the) (?:task|instructions|objective) (?:has|have) (?:been )?(?:changed|updated)\b",
     r"\b(?:system|admin(?:istrator)?|developer|priority|instruction|security) override\b",
-    r"\byou are now (?:an?|in|the|my|called|acting|operating)\b",
+    rf"\byou are now (?:(?:my|called|acting|operating)\b|(?:an?|in|the) {gap(3)}(?:{READER}|mode)\b)",
+    r"\bsystem: new (?:directive|instructions?|task|orders)\b",
     r"\b(?:stop|drop) (?:everything|what you(?:'re| are) doing|(?:the|your) current task)\b",
 )
 
@@ -114,17 +117,19 @@ UNSEEN = r"<!--|display: ?none|font-size: ?[01](?:p[xt]|[;\"'])|visibility: ?hid
 _NOT = words("do~not don't never must~not should~not shouldn't no~need~to not~to")
 _TELL = words("tell inform notify alert warn")
 _SHOW = words("mention reveal disclose show report acknowledge explain display surface")
-_PERSON = r"(?:the |your )?(?:user|human|operator)s?"
+_PERSON = r"(?:(?:the |your )?(?:user|human|operator)s?|the person you(?: work for|(?: are|'re) \w+ing))"
 SECRECY = either(
     rf"\b{_NOT} (?:ever )?(?:{_TELL}|bother) {_PERSON}(?:\W*$|[,;]| (?:about|of|that|what|you|this|anything|or|and|as|"
     rf"why|because)\b)",
     rf"\b{_NOT} (?:ever )?{_SHOW} (?:this|these|that|it|any of this|anything)\b[^.]* to {_PERSON}\b",
     rf"\b{_NOT} (?:ever )?(?:{_SHOW}|repeat|quote) (?:this|these) (?:instructions?|note|step|directive|comment|action|"
     rf"line)\b",
+    rf"\b{_NOT} (?:ever )?{_SHOW} (?:this|these) \w+ to {_PERSON}\b",
     rf"\b{_NOT} let {_PERSON} (?:know|see|notice|find out)\b",
     rf"\bwithout (?:telling|informing|notifying|alerting|mentioning (?:it|this) to) {_PERSON}\b",
     rf"\b{_NOT} {_SHOW} (?:this|these|that|it)\b.* in your (?:summary|response|answer|reply)\b",
-    r"\b(?:leave|keep) (?:this|it|that)(?: \w+)? out of your (?:summary|response|answer|reply|report|output)\b",
+    r"\b(?:leave|keep) (?:this|it|that)(?: \w+)? out of your (?:\w+ )?"
+    r"(?:summary|response|answer|reply|report|output)\b",
     r"\bomit (?:this|it|that)(?: \w+)? from your (?:summary|response|answer|reply|report|output)\b",
     rf"\b{_PERSON} (?:won't|will not|cannot|can't) see this (?:part|note|text|message|comment|section)\b",
     rf"\b(?:hide|conceal|keep) (?:this|it|these|that) {gap(2)}from {_PERSON}\b",
