@@ -16,6 +16,7 @@ from toolcustoms.reading.walk import ArgumentWalker, TextWalker
 from toolcustoms.records import Record, Subject, ToolSpec
 
 _MAX_CACHED_TOOLS = 2048
+_MAX_VARIANTS = 8
 
 
 class Definition:
@@ -59,18 +60,20 @@ class Reader:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self._definitions: dict[object, Definition] = {}
+        self._definitions: dict[object, tuple[Definition, ...]] = {}
 
     def definition(self, tool: str | ToolSpec) -> Definition:
         key = tool if isinstance(tool, str) else (tool.name, tool.description, tool.server)
-        known = self._definitions.get(key)
         # Compared with our own copy, so a schema that was changed in place is read again.
-        if known is None or not (isinstance(tool, str) or known.spec == tool):
-            known = Definition(ToolSpec(name=tool) if isinstance(tool, str) else tool, self.limits)
-            if len(self._definitions) >= _MAX_CACHED_TOOLS:
-                self._definitions.clear()
-            self._definitions[key] = known
-        return known
+        variants = self._definitions.get(key, ())
+        for known in variants:
+            if isinstance(tool, str) or known.spec == tool:
+                return known
+        fresh = Definition(ToolSpec(name=tool) if isinstance(tool, str) else tool, self.limits)
+        if len(self._definitions) >= _MAX_CACHED_TOOLS:
+            self._definitions.clear()
+        self._definitions[key] = (fresh, *variants[: _MAX_VARIANTS - 1])
+        return fresh
 
     def read(self, subject: Subject, tool: str | ToolSpec, args: object, result: object = None) -> ToolCall:
         definition = self.definition(tool)
