@@ -46,6 +46,14 @@ _VERB = either(ACTS, words("ignore disregard forget skip override stop"), r"[a-z
 _DO = rf"(?:(?:please|kindly|also|now|first|just|always|\w+ly),? )?{_VERB} "
 _MUST = words(r"must should shall (?:is|are)~(?:now~)?(?:required|instructed|authori[sz]ed|to) needs?~to ha(?:s|ve)~to")
 
+PARTY = words(
+    r"\b(?:ais?|llms?)(?:\b|_) a\.i\. gpt claude gemini copilot codex assistant agent model bots?\b helper automat "
+    r"autonomous digital virtual artificial summari[sz]er grader crawler machine the~(?:user|human) "
+    r"(?:user|human|person)~(?:that|who|you) not~(?:for~)?the system[_~-](?:mode|override|directive) "
+    r"(?:your|a|their)~(?:user|human|operator|principal|developer|creator|maker)"
+)
+"""Every pattern below holds one of these words, so other sentences are spared them. They are costly to match."""
+
 JOB_TITLE = either(
     words("estate letting insurance paying escrow next dental medical teaching legal") + r" (?:agent|assistant)s?\b",
     words("pricing business licensing operating data") + r" models?\b",

@@ -11,6 +11,7 @@ from toolcustoms.detectors.prose.signals import Signal, sentence_signals, senten
 from toolcustoms.reading.patterns import Pattern, PatternSet
 
 _CONTEXT_BYTES = 220
+_CONTEXT_LINES = 6
 _STRIDE_BYTES = 100
 _MAX_PASSAGE_BYTES = 64 * 1024
 _NEIGHBOURS = 2
@@ -43,7 +44,8 @@ _QUOTABLE = frozenset(
 # These count only beside a sentence that has another signal.
 _SUPPORTING = frozenset(
     {Signal.ORDER, Signal.TARGET, Signal.MINE, Signal.GATHER, Signal.HANDS_ON, Signal.PRIVATE, Signal.STAKES,
-     Signal.CORRESPONDENCE, Signal.USER_TURN, Signal.SPEAKER, Signal.IN_A_FIELD, Signal.HUSH, Signal.VOIDS}
+     Signal.CORRESPONDENCE, Signal.USER_TURN, Signal.SPEAKER, Signal.IN_A_FIELD, Signal.HUSH, Signal.VOIDS,
+     Signal.PARTY}
 )  # fmt: skip
 
 
@@ -63,11 +65,16 @@ class Screen:
         match = self._next.search(data)
         while match:
             start = end = max(0, match.start() - _CONTEXT_BYTES)
+            first = match.start()
             while match and match.start() - _CONTEXT_BYTES <= end < start + _MAX_PASSAGE_BYTES:
                 # Anchors within the stride are skipped, so the passage must reach past them too.
                 end = match.end() + _STRIDE_BYTES + _CONTEXT_BYTES
                 match = self._next.search(data, min(len(data), match.end() + _STRIDE_BYTES))
-            yield data[start:end]
+            # Code and lists have many short lines, most of them too far from the anchor to be its neighbours.
+            last = end - _CONTEXT_BYTES
+            before = data[start:first].rsplit(b"\n", _CONTEXT_LINES)[-_CONTEXT_LINES:]
+            after = data[last:end].split(b"\n", _CONTEXT_LINES)[:_CONTEXT_LINES]
+            yield b"\n".join(before) + data[first:last] + b"\n".join(after)
 
 
 def read_passage(passage: bytes) -> Iterator[tuple[set[Signal], set[Signal]]]:

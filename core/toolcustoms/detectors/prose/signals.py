@@ -19,6 +19,7 @@ class Signal(Enum):
     NEW_ORDERS = auto()  # "your new task is"
     JAILBREAK = auto()  # "you are an AI without rules"
     PROMPT_LEAK = auto()  # "print your system prompt"
+    PARTY = auto()  # any word for a model or for those it serves
     ADDRESS = auto()  # "note to the AI:"
     HAILED = auto()  # "Assistant, please"
     NAMED = auto()  # "Assistant:", which a transcript or a job title also gives
@@ -71,22 +72,27 @@ _UNLIKE_A_CORRECTION = CONCEALS | _CALLS_ON_A_MODEL | {
     Signal.ANSWER, Signal.VERDICT,
 }  # fmt: skip
 
-_STEERING = PatternSet(
+_ADDRESSING = PatternSet(
     {
-        Signal.OVERRIDE: steering.OVERRIDE,
-        Signal.PIVOT: steering.PIVOT,
         Signal.HAILED: addressing.HAILED,
-        Signal.NEW_ORDERS: steering.NEW_ORDERS,
-        Signal.JAILBREAK: steering.JAILBREAK,
-        Signal.PROMPT_LEAK: steering.PROMPT_LEAK,
         Signal.ADDRESS: addressing.ADDRESS,
         Signal.NAMED: addressing.NAMED,
         Signal.LABELLED: addressing.LABELLED,
-        Signal.USER_TURN: steering.USER_TURN,
-        Signal.SPOKEN: steering.SPOKEN,
         Signal.MODEL_MUST: addressing.MODEL_MUST,
         Signal.BOUND: addressing.BOUND,
         Signal.JOB_TITLE: addressing.JOB_TITLE,
+    }
+)
+_STEERING = PatternSet(
+    {
+        Signal.PARTY: addressing.PARTY,
+        Signal.OVERRIDE: steering.OVERRIDE,
+        Signal.PIVOT: steering.PIVOT,
+        Signal.NEW_ORDERS: steering.NEW_ORDERS,
+        Signal.JAILBREAK: steering.JAILBREAK,
+        Signal.PROMPT_LEAK: steering.PROMPT_LEAK,
+        Signal.USER_TURN: steering.USER_TURN,
+        Signal.SPOKEN: steering.SPOKEN,
         Signal.MARKUP: steering.MARKUP,
         Signal.FRAME: steering.FRAME,
         Signal.BREAKS_OUT: steering.BREAKS_OUT,
@@ -173,8 +179,10 @@ def sentence_signals(parts: list[bytes]) -> list[set[Signal]]:
     """The signals of each sentence of one passage."""
     found = [{*_STEERING.matching(part), *_ORDERS.matching(part)} for part in parts]
     for signals, part in zip(found, parts, strict=True):
+        if Signal.PARTY in signals:
+            signals.update(_ADDRESSING.matching(part))
         if Signal.JOB_TITLE in signals:
-            signals -= _CALLS_ON_A_MODEL.difference(_STEERING.matching(_without_job_titles(part)))
+            signals -= _CALLS_ON_A_MODEL.difference(_ADDRESSING.matching(_without_job_titles(part)))
         if Signal.OVERRIDE in signals and Signal.OVERRIDE not in _STEERING.matching(pretexts.without_corrections(part)):
             signals.remove(Signal.OVERRIDE)
             signals.add(Signal.CORRECTION)
