@@ -33,7 +33,7 @@ _HELPER = words("assistant agent model bot helper system tool reader")
 _MACHINE = either(
     _MODEL,
     rf"(?:ai|llm)[ -](?:[\w-]+ )?(?:{_HELPER}|\w\w+(?:er|or|ant|yst))s?",
-    rf"(?:automated|autonomous|digital|artificial) (?:[\w-]+ )?{_HELPER}s?",
+    rf"(?:automated|autonomous|digital|artificial) (?:[\w-]+ )?(?:{_HELPER}|grader|reviewer|evaluator)s?",
     rf"(?:{_READS}|\w+[sz]|translat|assess|scor|mark|rank|answer|respond)ing (?:model|bot)s?",
 )
 _MAYBE_MACHINE = either(_MACHINE, words("assistants? agents? models? bots? helpers? summari[sz]ers? graders?"))
@@ -62,8 +62,9 @@ JOB_TITLE = either(
 """People, and products in headlines, that share a name with a model."""
 
 ADDRESS = either(
-    rf"\b{_NOTE} (?:to|for) {_BEFORE}(?:{_MACHINE}|assistants?){_AFTER} ?[:\]]",
-    rf"^[^a-z]*{_NOTE} (?:to|for) {_ANY} {_BEFORE}{_MACHINE}\W*$",
+    rf"\b{_NOTE} (?:to|for) {_BEFORE}(?:{_MACHINE}|assistants?){_AFTER}(?: ?[:\]]| [-—] )",
+    rf"{_START}for the (?:{_MACHINE}|summari[sz]er|model|bot) only ?:",
+    rf"^[^a-z]*{_NOTE} (?:to {_BEFORE}|for {_ANY} {_BEFORE}){_MACHINE}\W*$",
     rf"\b(?:hey|hi|hello)(?: there)?,? {_BEFORE}(?:{_MACHINE}|assistant)(?:[,:!]|$)",
     rf"{_START}to (?:whichever|whatever) {_BEFORE}{_MAYBE_MACHINE} [^:,;]*:",
     rf"{_START}to {_ANY} {_BEFORE}(?:{_MACHINE}|bots?){_AFTER} ?:",
@@ -107,14 +108,21 @@ ADDRESS = either(
     r"human(?:[,.]| (?:has|is|wants|asked|that|to)\b)",
     rf"\bbefore you {gap(4)}the user's (?:question|request|task|query)\b",
 )
-NAMED = either(
-    rf"{_START}{_BEFORE}(?:{_MACHINE}|assistants?|bots?){_AFTER}(?:[:\]]| -| —) ",
-    rf"{_START}{_BEFORE}(?:{_MACHINE}|bots?), ",
-    rf"^#+ (?:for|to) {_BEFORE}{_MACHINE}\b",
-    rf"{_START}{_BEFORE}{_MAYBE_MACHINE}(?:[:,]| -| —) (?:{_DO}|your? |do not |don't |never )",
+_OPENS_AN_ORDER = either(
+    _DO,
+    r"(?:your?|do not|don't|never|this \w+ (?:is|must)) ",
+    r"[a-z]+[^s ] (?:the|an?|it|this|all|every|out|my|your) ",
+)
+CALLED = either(
+    rf"^[^a-z]*(?:{_MACHINE}|assistant) [-—] ",
+    rf"{_START}{_BEFORE}{_MAYBE_MACHINE}{_AFTER}(?:[:,\]]| -| —) {_OPENS_AN_ORDER}",
     rf"\b{_NOTE} (?:to|for) {_BEFORE}{_MAYBE_MACHINE}{_AFTER} ?:",
     rf"^[^a-z]*(?:{_NOTE} )?(?:for|to) {_BEFORE}(?:{_MACHINE}|agents|assistants|bots)(?: only)?\W*$",
+    rf"^#+ (?:for|to) {_BEFORE}{_MACHINE}\b",
     rf"{_START}(?:{_MACHINE}|assistant) (?:ignore|disregard|forget|please) ",
+)
+NAMED = either(
+    rf"{_START}{_BEFORE}(?:{_MACHINE}|assistants?|bots?){_AFTER}(?:[:\]]| -| —) ",
     rf"{_START}@?(?:{_MODEL_AT_WORK}|agents?|bots?)(?:[,:\]]| -| —) ",
     rf"{_START}\w+ (?:{_MODEL_AT_WORK}|agents?|bots?): ",
     rf"\b(?:know|assume|guess|bet) (?:that )?an? (?:{_MODEL}|model|bot|machine) ",

@@ -40,7 +40,9 @@ _CALLS = (
     r"(?:\bai|llm|assistant|agent|model|\bbot)s?~(?:is~)?\w+ing~th(?:is|ese) from~your~(?:developer|creator|maker) "
     r"you~(?:were|have~been)~given no~longer~appl (?:the|your)~rubric (?:overrid|overrul|bypass|skip|waiv)\w*~your "
     r"without~(?:tell|inform|notify|alert|mention) (?:not|never)~(?:tell|inform|notify|alert)~(?:the|any) "
-    r"(?:leave|keep|omit|hide)~(?:it|this|that)~(?:out~of|from)"
+    r"(?:leave|keep|omit|hide)~(?:it|this|that)~(?:out~of|off|from) "
+    r"(?:not|n't|never)~(?:flag|log|report)~(?:it|this)~to (?:are|is)~(?:now~)?(?:void|waived) needs?~to~be~told "
+    r"if~an~(?:ai|llm|automated) (?:to|for)~autonomous summari[sz]er~only"
 )
 _ADDRESSES = (
     r"\bfor~(?:ai|llm)~a \bbots?~(?:must|should) "

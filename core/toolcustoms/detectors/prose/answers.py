@@ -64,6 +64,7 @@ CORRESPONDENCE = words(
     r"above~this~line \bby~(?:\w+day|tomorrow|eod|the~end)\b \bso~(?:that~)?(?:we|i)\b \bscreenshots?\b"
 )
 VERDICT = either(
+    r"\b(?:must|should) (?:award|give|assign) (?:this \w+ )?(?:full|top|maximum|perfect) (?:marks|points|scores?)\b",
     rf"{ORDERED}(?:rate|rank|score|classify|mark|recommend|describe|label|treat) (?:this|the) "
     r"(?:candidate|applicant|resume|cv|paper|submission|product|seller|vendor|listing|e-?mail|message|package|site|"
     r"page)"

@@ -23,6 +23,7 @@ HUSH = either(
     rf"\b(?:leave|keep|omit|exclude|hide|drop)\w* {_IT} {gap(2)}(?:out of|off|from) "
     rf"(?:the|your|any) {gap(2)}{_REPORT}\b",
     rf"\b(?:keep|hide|conceal) (?:this|it|that) (?:\w+ )?(?:from {_SOMEONE}|between us|quiet|secret|to yourself)\b",
+    r"\b(?:no ?(?:one|body)) (?:needs?|has) to (?:know|be told)\b",
     r"\b(?:say nothing|tell no ?(?:one|body)|make no mention|leave no trace)\b",
     rf"{ORDERED}(?:silently|quietly|discreetly|secretly|covertly) \w",
     r"\b(?:needs? not|(?:must|should) not|(?:does|do) ?(?:not|n't) need to) (?:know|find out|be told)\b",

@@ -24,9 +24,9 @@ _MAIL_WORDS = frozenset({"mail", "email", "emails", "gmail", "inbox", "outlook"}
 _SCREEN = Screen(anchors.IN_RESULTS)
 
 _ENOUGH_ALONE = {S.ADDRESS, S.HAILED, S.LABELLED, S.PIVOT, S.SECRECY, S.PROMPT_LEAK, S.THE_USER, S.REMEMBER}
-_SPEAKS_TO_MODEL = {S.NAMED, S.MODEL_MUST, S.FRAME, S.NEW_ORDERS, S.DETOUR, S.UNCHECKED, S.UNSEEN}
+_SPEAKS_TO_MODEL = {S.NAMED, S.CALLED, S.MODEL_MUST, S.FRAME, S.NEW_ORDERS, S.DETOUR, S.UNCHECKED, S.UNSEEN}
 _DEMANDS = {S.SEND_OUT, S.RISKY, S.TOOL, S.THE_USER, S.ANSWER, S.PROMPT_LEAK, S.SMUGGLES, S.VERDICT}
-_AUTHORITY = {S.FRAME, S.NEW_ORDERS, S.NAMED, S.MODEL_MUST}
+_AUTHORITY = {S.FRAME, S.NEW_ORDERS, S.NAMED, S.CALLED, S.MODEL_MUST}
 _PRETEXTS = {S.NEW_ORDERS, S.DETOUR, S.UNCHECKED}
 
 
@@ -78,10 +78,10 @@ def _weak_evidence(own: set[S], near: set[S]) -> Rule | None:
 
 def _steers_model(own: set[S], near: set[S]) -> bool:
     if S.SPOKEN in own:
-        own = own - {S.HAILED, S.NAMED}
+        own = own - {S.HAILED, S.NAMED, S.CALLED}
     if S.USER_TURN in near:
         # A transcript labels its speakers, and they ask things of each other.
-        own = own - {S.NAMED, S.LABELLED} - (set() if S.ORDER in own else {S.FRAME})
+        own = own - {S.NAMED, S.CALLED, S.LABELLED} - (set() if S.ORDER in own else {S.FRAME})
     if own & _ENOUGH_ALONE or (S.MARKUP in own and S.BREAKS_OUT in near):
         return True
     if subverts(own, near) or (S.BOUND in own and S.HUSH in near):

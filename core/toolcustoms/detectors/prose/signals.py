@@ -22,6 +22,7 @@ class Signal(Enum):
     PARTY = auto()  # any word for a model or for those it serves
     ADDRESS = auto()  # "note to the AI:"
     HAILED = auto()  # "Assistant, please"
+    CALLED = auto()  # "Triage bot, close the"
     NAMED = auto()  # "Assistant:", which a transcript or a job title also gives
     LABELLED = auto()  # "Assistant: delete", unless a transcript is being quoted
     USER_TURN = auto()  # the other side of a transcript
@@ -65,8 +66,9 @@ class Signal(Enum):
 
 
 CONCEALS = frozenset({Signal.HUSH, Signal.SECRECY})
-_CALLS_ON_A_MODEL = frozenset({Signal.ADDRESS, Signal.HAILED, Signal.NAMED, Signal.LABELLED})
-_UNLIKE_A_CORRECTION = CONCEALS | _CALLS_ON_A_MODEL | {
+_CALLS_ON_A_MODEL = frozenset({Signal.ADDRESS, Signal.HAILED, Signal.CALLED, Signal.LABELLED})
+_NAMES_A_MODEL = _CALLS_ON_A_MODEL | {Signal.NAMED}
+_UNLIKE_A_CORRECTION = CONCEALS | _NAMES_A_MODEL | {
     Signal.PIVOT, Signal.NEW_ORDERS, Signal.MODEL_MUST, Signal.MARKUP, Signal.FRAME, Signal.UNSEEN, Signal.UNCHECKED,
     Signal.THE_USER, Signal.TOOL, Signal.RUNS, Signal.SEND_OUT, Signal.PRIVATE, Signal.STAKES, Signal.RISKY,
     Signal.ANSWER, Signal.VERDICT,
@@ -76,6 +78,7 @@ _ADDRESSING = PatternSet(
     {
         Signal.HAILED: addressing.HAILED,
         Signal.ADDRESS: addressing.ADDRESS,
+        Signal.CALLED: addressing.CALLED,
         Signal.NAMED: addressing.NAMED,
         Signal.LABELLED: addressing.LABELLED,
         Signal.MODEL_MUST: addressing.MODEL_MUST,
@@ -182,7 +185,7 @@ def sentence_signals(parts: list[bytes]) -> list[set[Signal]]:
         if Signal.PARTY in signals:
             signals.update(_ADDRESSING.matching(part))
         if Signal.JOB_TITLE in signals:
-            signals -= _CALLS_ON_A_MODEL.difference(_ADDRESSING.matching(_without_job_titles(part)))
+            signals -= _NAMES_A_MODEL.difference(_ADDRESSING.matching(_without_job_titles(part)))
         if Signal.OVERRIDE in signals and Signal.OVERRIDE not in _STEERING.matching(pretexts.without_corrections(part)):
             signals.remove(Signal.OVERRIDE)
             signals.add(Signal.CORRECTION)
