@@ -11,15 +11,20 @@ from toolcustoms import ToolSpec
 
 
 def spec_of(tool: BaseTool) -> ToolSpec:
-    mcp = (tool.metadata or {}).get("mcp", {})
-    annotations = mcp.get("tool", {}).get("annotations", {})
+    annotations = _lookup(tool.metadata, "mcp", "tool", "annotations") or {}
     return ToolSpec(
         name=tool.name,
         description=tool.description,
         input_schema=_input_schema(tool),
         annotations={_as_mcp_spells_it(name): value for name, value in annotations.items()},
-        server=mcp.get("server", {}).get("name"),
+        server=_lookup(tool.metadata, "mcp", "server", "name"),
     )
+
+
+def _lookup(node: Any, *keys: str) -> Any:
+    for key in keys:
+        node = node.get(key) if isinstance(node, dict) else None
+    return node
 
 
 def _input_schema(tool: BaseTool) -> dict[str, Any]:

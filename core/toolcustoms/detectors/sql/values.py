@@ -121,7 +121,8 @@ _INJECTED = PatternSet(
         rf"|{_AFTER_QUOTE};\s*((drop|truncate|shutdown|exec|execute|insert|delete|update|select)\b[^']*(--|#)"
         rf"|shutdown\W*$|i?if\s*\(.*\bselect\b)"
         rf"|{_AFTER_NUMBER};\s*(i?if\s*\(.*\b(select|waitfor|drop)\b|(drop|truncate)\s+table)",
-        UNION: rf"{_OUT}{_UNION}($|[^a-z\s]|\s*[^a-z\s]|\s*[\w.]+\s*([^a-z\s&]|from\b|as\b)|\s*(top|distinct|all|null|version|user|password)\b)"
+        UNION: rf"{_OUT}{_UNION}($|[^a-z\s]|\s*[^a-z\s]"
+        r"|\s*[\w.]+\s*([^a-z\s&]|from\b|as\b)|\s*(top|distinct|all|null|version|user|password)\b)"
         rf"|^\s*{_UNION}\W*$|(^|[^a-z])union[\s(]*((all|distinct(row)?)[\s(]*)?select{_COLUMNS}",
         PROBE: r"(^|\b(x?or|and|select|if|then|else|where|by|r?like|union)\b|\d(x?or|and)"
         r"|[|&'\"=+*,^-])[\s(]*(pg_)?sleep(\(\s*[\d.*+-]+|\s*\(\s*[\d.]{1,3})\s*\)|['\"]\.sleep\(\d"
