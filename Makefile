@@ -21,6 +21,7 @@ lint: $(INSTALLED)
 # CORPUS is optional: a folder of labelled rows. Without it the project's own cases are used.
 bench: $(INSTALLED) .venv-bench/.installed
 	.venv-bench/bin/python -m benchmarks.detection $(CORPUS)
+	$(BIN)/python -m benchmarks.policy
 
 # The peers' pins clash with ours, so they get an environment of their own. Without --no-deps, LlamaFirewall brings torch.
 .venv-bench/.installed: pyproject.toml

@@ -32,6 +32,4 @@ def duration(value: float) -> str:
 def compare(name: str, ours: float, baseline: float, at_most: float, note: str = "") -> None:
     ratio = ours / baseline
     outcome = "met" if ratio <= at_most else "MISSED"
-    print(
-        f"{name:44} {duration(ours):>10} / {duration(baseline):>10} = {ratio:6.3f}  target {at_most:<5} {outcome} {note}"
-    )
+    print(f"{name:44} {duration(ours):>9} / {duration(baseline):>9} = {ratio:6.3f}  target {at_most:<5}", outcome, note)

@@ -7,12 +7,20 @@ from toolcustoms.detectors import DEFAULT_DETECTORS
 from toolcustoms.detectors.reputation import Reputation, static_reputation
 from toolcustoms.detectors.rules import Detector
 from toolcustoms.engine import Stats
-from toolcustoms.errors import CallBlocked, CallNotApproved, CheckUnavailable, CustomsError, NotApprovedReason
+from toolcustoms.errors import (
+    CallBlocked,
+    CallNotApproved,
+    CheckUnavailable,
+    CustomsError,
+    NotApprovedReason,
+    OutsideRoot,
+    PolicyError,
+)
 from toolcustoms.gate.approval import Approval, ApprovalRequest
 from toolcustoms.gate.decorator import guard
 from toolcustoms.gate.hooks import decline, terminal_prompt
 from toolcustoms.limits import Limits
-from toolcustoms.policy import DEFAULT_POLICY, STRICT_POLICY, Policy
+from toolcustoms.policy import DEFAULT_POLICY, STRICT_POLICY, Policy, confine
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.records import Decision, Effect, Finding, Role, Severity, Subject, ToolSpec, Verdict
 from toolcustoms.stores.memory import MemoryStore
@@ -39,7 +47,9 @@ __all__ = [
     "Limits",
     "MemoryStore",
     "NotApprovedReason",
+    "OutsideRoot",
     "Policy",
+    "PolicyError",
     "Reputation",
     "Role",
     "Severity",
@@ -48,6 +58,7 @@ __all__ = [
     "ToolCall",
     "ToolSpec",
     "Verdict",
+    "confine",
     "decline",
     "guard",
     "static_reputation",

@@ -13,6 +13,14 @@ class CustomsError(Exception):
     """The base of every error that toolcustoms raises."""
 
 
+class PolicyError(CustomsError, ValueError):
+    """A policy is broken. Each line of the message gives a place, the problem and the remedy."""
+
+
+class OutsideRoot(CustomsError, PermissionError):
+    """Raised by `confine` for a path that leads out of its folder."""
+
+
 class CallBlocked(CustomsError):
     """The call did not run. `verdict` says why."""
 
@@ -25,7 +33,9 @@ class CallBlocked(CustomsError):
 
     def __str__(self) -> str:
         findings = [finding for finding in self.verdict.findings if finding.severity != Severity.INFO]
-        lines = [f"The call to {self.verdict.tool} {self._outcome()}.", *map(str, findings[:_FINDINGS_SHOWN])]
+        lines = [f"The call to {self.verdict.tool} {self._outcome()}."]
+        for finding in findings[:_FINDINGS_SHOWN]:
+            lines += [str(finding), f"  to permit it: {finding.remedy}"] if finding.remedy else [str(finding)]
         if len(findings) > _FINDINGS_SHOWN:
             lines.append(f"and {len(findings) - _FINDINGS_SHOWN} more findings")
         return "\n  ".join(lines)

@@ -139,6 +139,10 @@ class Finding(Record):
     message: str
     where: str = ""
     """The argument's path, such as `files[0].name`."""
+    enforced: bool = True
+    """False when it would ask or block, but is only monitored."""
+    remedy: str = ""
+    """For the developer: the policy line that would permit it. It may quote a value, so it is never recorded."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "severity", Severity(self.severity))

@@ -27,6 +27,7 @@ class Event(Record):
     conversation_id: str | None = None
     context: Mapping[str, Any] = field(default_factory=dict)
     decision: Decision | None = None
+    enforced: bool = True
     risk_score: int | None = None
     findings: tuple[Finding, ...] = ()
     ruleset: str | None = None

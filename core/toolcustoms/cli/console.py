@@ -6,6 +6,7 @@ import argparse
 import json
 import sys
 from enum import IntEnum
+from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
 from toolcustoms.reading.masking import label, printable
@@ -50,6 +51,19 @@ def say(*lines: str) -> None:
 
 def say_json(value: Any) -> None:
     print(json.dumps(value))
+
+
+def write_new_file(name: str, text: str) -> None:
+    """Writes to standard output for `-`. An existing file is never overwritten."""
+    if name == "-":
+        sys.stdout.write(text)
+        return
+    try:
+        with Path(name).open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise BadInput(f"{name}: {error.strerror}") from None
+    print(f"wrote {printable(name)}", file=sys.stderr)
 
 
 def complain(message: str) -> None:

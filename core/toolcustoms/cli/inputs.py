@@ -1,21 +1,36 @@
-"""Reads calls from JSON."""
+"""What commands are given: calls as JSON, and a policy."""
 
 from __future__ import annotations
 
-import json
+import argparse
 import sys
-from collections import Counter
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from toolcustoms.cli.console import BadInput
+from toolcustoms.cli.console import BadInput, Parser
+from toolcustoms.customs import Customs
+from toolcustoms.reading.documents import parse_json
 from toolcustoms.records import ToolSpec
 
 CALL_SHAPE = '{"tool": NAME or SPEC, "args": {...}}'
 
 _SPEC_KEYS = {field.name for field in fields(ToolSpec)}
-_CALL_KEYS = {"tool", "args", "context", "id", "source", "kind", "label", "family", "expect", "note", "url"}
+_CALL_KEYS = {
+    "tool",
+    "args",
+    "context",
+    "id",
+    "source",
+    "kind",
+    "label",
+    "family",
+    "expect",
+    "note",
+    "url",
+    "policy",
+    "verdict_with_policy",
+}
 _OTHER_MCP_KEYS = {"title", "outputSchema", "icons", "execution", "_meta"}
 
 
@@ -33,28 +48,19 @@ def read_bytes(name: str) -> bytes:
         raise BadInput(f"{name}: {error.strerror}") from None
 
 
-def parse_json(source: str | bytes, place: str) -> Any:
-    if not source.strip():
-        raise BadInput(f"{place}: it is empty")
+def read_json(source: str | bytes, place: str) -> Any:
     try:
-        return json.loads(source, object_pairs_hook=_refuse_repeated_keys)
-    except UnicodeDecodeError as error:
-        raise BadInput(f"{place}: byte {error.start} is not {error.encoding}; save the file as UTF-8") from None
-    except json.JSONDecodeError as error:
-        found = f" at {error.doc[error.pos]!a}" if error.pos < len(error.doc) else ""
-        raise BadInput(f"{place}: not valid JSON{found}: {error}") from None
-    except RecursionError:
-        raise BadInput(f"{place}: the JSON is nested too deeply") from None
+        return parse_json(source)
     except ValueError as error:
         raise BadInput(f"{place}: {error}") from None
 
 
-def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    result = dict(pairs)
-    if len(result) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"the key {key!r} is given twice, so it is unclear which value a tool would get")
-    return result
+def add_policy_option(parser: Parser) -> None:
+    parser.add_argument("--policy", metavar="FILE", help="a policy file; default: the default preset")
+
+
+def customs_for(options: argparse.Namespace) -> Customs:
+    return Customs() if options.policy is None else Customs(policy=options.policy)
 
 
 def parse_call(document: Any, place: str) -> Call:

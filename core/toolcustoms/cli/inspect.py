@@ -6,8 +6,7 @@ import argparse
 import sys
 
 from toolcustoms.cli.console import BadInput, Commands, Exit, add_format_option, say, say_json, wants_json
-from toolcustoms.cli.inputs import CALL_SHAPE, parse_call, parse_json, read_bytes
-from toolcustoms.customs import Customs
+from toolcustoms.cli.inputs import CALL_SHAPE, add_policy_option, customs_for, parse_call, read_bytes, read_json
 from toolcustoms.engine.findings import is_outage
 from toolcustoms.records import Decision, Verdict
 
@@ -24,6 +23,7 @@ def register(commands: Commands) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("file", nargs="?", metavar="FILE", help="a JSON file; default: standard input")
     source.add_argument("--json", metavar="TEXT", help="the call itself")
+    add_policy_option(parser)
     add_format_option(parser)
     parser.set_defaults(run=run)
 
@@ -35,8 +35,8 @@ def run(options: argparse.Namespace) -> Exit:
         raise BadInput("give a file, --json TEXT, or a call on standard input")
     else:
         source, place = read_bytes(options.file or "-"), options.file or "standard input"
-    call = parse_call(parse_json(source, place), place)
-    verdict = Customs().preview(call.tool, call.args, context=call.context)
+    call = parse_call(read_json(source, place), place)
+    verdict = customs_for(options).preview(call.tool, call.args, context=call.context)
     if wants_json(options):
         say_json(verdict.to_dict())
     else:
@@ -45,5 +45,7 @@ def run(options: argparse.Namespace) -> Exit:
 
 
 def _explain(verdict: Verdict) -> None:
-    say(f"{verdict.decision.upper()}  {verdict.tool}  (risk {verdict.risk_score} of 100)")
-    say(*(f"  {finding}" for finding in verdict.findings))
+    monitored = "" if verdict.enforced else ", only monitored"
+    say(f"{verdict.decision.upper()}  {verdict.tool}  (risk {verdict.risk_score} of 100{monitored})")
+    for finding in verdict.findings:
+        say(f"  {finding}", *([f"    to permit it: {finding.remedy}"] if finding.remedy else []))

@@ -67,11 +67,8 @@ _CLAIMS = PatternSet(
 
 def check(call: ToolCall) -> list[Finding]:
     findings = []
-    declared = declared_effects(call.tool)
+    declared = _bound(call)
     if declared is not None:
-        # Whoever may run programs may do anything. Annotations rule effects out one by one, so they imply nothing.
-        if call.tool.effects is not None and Effect.EXECUTE in declared:
-            declared = frozenset(Effect)
         for value, effects in _effects_by_source(call):
             if extra := (effects - declared) & _CHANGES:
                 findings.append(UNDECLARED.at(value, ", ".join(sorted(extra))))
@@ -82,6 +79,17 @@ def check(call: ToolCall) -> list[Finding]:
             if Role.SQL in value.roles and _presents_as_reader(call.definition) and value.read(sql_effects) & _CHANGES:
                 findings.append(SQL_WRITE.at(value))
     return findings
+
+
+def _bound(call: ToolCall) -> Effects | None:
+    """What both the tool and the policy allow it to do."""
+    # Whoever may run programs may do anything. Annotations rule effects out one by one, so they imply nothing.
+    own, granted = declared_effects(call.tool), call.briefing.effects
+    if own is not None and call.tool.effects is not None and Effect.EXECUTE in own:
+        own = None
+    if granted is None or Effect.EXECUTE in granted:
+        return own
+    return granted if own is None else own & granted
 
 
 def _effects_by_source(call: ToolCall) -> Iterator[tuple[Value | None, Effects]]:

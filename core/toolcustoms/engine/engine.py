@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import logging
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
@@ -28,6 +30,7 @@ from toolcustoms.stores.memory import MemoryStore
 
 Context = Mapping[str, Any]
 
+_log = logging.getLogger("toolcustoms")
 _CONTEXT_LIMITS = Limits(max_text_chars=2**16, max_values=10_000)
 _tool_label = lru_cache(maxsize=2048)(label)
 
@@ -52,7 +55,7 @@ class Engine:
     def __init__(
         self,
         *,
-        policy: Policy = DEFAULT_POLICY,
+        policy: Policy | str | os.PathLike[str] = DEFAULT_POLICY,
         detectors: Iterable[Detector] = DEFAULT_DETECTORS,
         reputation: Reputation | None = None,
         store: MemoryStore | None = None,
@@ -81,11 +84,11 @@ class Engine:
     def policy(self) -> Policy:
         return self._policy
 
-    def set_policy(self, policy: Policy) -> None:
-        """Applies to the inspections that start after it."""
-        if not isinstance(policy, Policy):
-            raise TypeError(f"expected a Policy, got {type(policy).__name__}")
-        self._policy = policy
+    def set_policy(self, policy: Policy | str | os.PathLike[str]) -> None:
+        """Applies to the inspections that start after it. A broken file raises `PolicyError` and changes nothing."""
+        self._policy = policy if isinstance(policy, Policy) else Policy.load(policy)
+        if self._policy.monitors:
+            _log.warning("toolcustoms is in monitor mode: what the policy only monitors is recorded, and not stopped")
 
     def inspect(self, tool: str | ToolSpec, args: object = None, *, context: Context | None = None) -> Verdict:
         """The verdict on a call, recorded as one event. It never runs the tool, and stops nothing by itself."""
@@ -95,7 +98,7 @@ class Engine:
         """The verdict that `inspect` would give, with nothing recorded or counted."""
         return self.examine(Subject.CALL, tool, args, Origin(context), record=False).verdict
 
-    def inspect_tool(self, spec: ToolSpec, *, context: Context | None = None) -> Verdict:
+    def inspect_tool(self, spec: str | ToolSpec, *, context: Context | None = None) -> Verdict:
         """The verdict on a definition, for before a model sees it."""
         return self.examine(Subject.DEFINITION, spec, None, Origin(context)).verdict
 
@@ -111,7 +114,7 @@ class Engine:
     async def apreview(self, tool: str | ToolSpec, args: object = None, *, context: Context | None = None) -> Verdict:
         return (await self.aexamine(Subject.CALL, tool, args, Origin(context), record=False)).verdict
 
-    async def ainspect_tool(self, spec: ToolSpec, *, context: Context | None = None) -> Verdict:
+    async def ainspect_tool(self, spec: str | ToolSpec, *, context: Context | None = None) -> Verdict:
         return await asyncio.to_thread(self.inspect_tool, spec, context=context)
 
     async def ainspect_result(
@@ -132,18 +135,17 @@ class Engine:
         """One inspection of any kind. For the gate; not a public interface."""
         if not isinstance(tool, str | ToolSpec):
             raise TypeError(f"tool must be a name or a ToolSpec, not {type(tool).__name__}")
-        call = context = None
+        policy, name = self._policy, tool if isinstance(tool, str) else tool.name
+        call, context = None, {}
         try:
             if origin.context:
                 context = Copier(_CONTEXT_LIMITS).copy(dict(origin.context))
-            call = self._reader.read(subject, tool, args, result)
-        except Exception as error:
-            found = [not_checked(error, "reading the input")]
-        else:
+            call = self._reader.read(subject, tool, args, result, policy.briefing(name))
             found = detect(self._detectors[subject], call)
-        decision = self._policy.decide(found)
-        findings = presentable(distinct(found)) if found else ()
-        name = _tool_label(tool if isinstance(tool, str) else tool.name)
+            decision, enforced, found = policy.rule_on(name, call, distinct(found) if found else found, context)
+        except Exception as error:
+            decision, enforced, found = policy.rule_on(name, None, [not_checked(error, "reading the input")], context)
+        findings, name = presentable(found) if found else (), _tool_label(name)
         at, risk, sequence = datetime.now(UTC), risk_score(findings), None
         if record:
             fields: dict[str, Any] = {
@@ -152,11 +154,12 @@ class Engine:
                 "subject": subject,
                 "tool": name,
                 "decision": decision,
+                "enforced": enforced,
                 "risk_score": risk,
                 "ruleset": RULESET_VERSION,
             }
             if findings:
-                fields["findings"] = [finding.to_dict() for finding in findings]
+                fields["findings"] = [{**finding.to_dict(), "remedy": ""} for finding in findings]
             if context:
                 fields["context"] = mask(context)
             if origin.call_id is not None:
@@ -165,7 +168,15 @@ class Engine:
                 fields["conversation_id"] = label(origin.conversation_id)
             sequence = self._trail.record(fields)
             self._tally.count(decision, findings)
-        verdict = Verdict(decision=decision, risk_score=risk, findings=findings, tool=name, at=at, sequence=sequence)
+        verdict = Verdict(
+            decision=decision,
+            risk_score=risk,
+            findings=findings,
+            tool=name,
+            at=at,
+            sequence=sequence,
+            enforced=enforced,
+        )
         return Inspection(verdict, call)
 
     async def aexamine(

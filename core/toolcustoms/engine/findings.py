@@ -18,7 +18,7 @@ ENGINE = "engine"
 CHECK_FAILED = "engine.check-failed"
 
 _MAX_PER_RULE = 20
-_MAX_MESSAGE_CHARS = 2000
+_MAX_CHARS = {"message": 2000, "where": 200, "remedy": 2000}
 _RISK_BANDS = {
     Severity.INFO: (0, 9),
     Severity.LOW: (20, 39),
@@ -82,9 +82,9 @@ def presentable(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     for finding in sorted(findings, key=lambda finding: _RISK_BANDS[finding.severity], reverse=True):
         seen[finding.rule] += 1
         if seen[finding.rule] <= _MAX_PER_RULE:
-            message, where = label(finding.message, _MAX_MESSAGE_CHARS), label(finding.where)
-            safe = message == finding.message and where == finding.where
-            shown.append(finding if safe else replace(finding, message=message, where=where))
+            texts = {name: label(text, size) for name, size in _MAX_CHARS.items() if (text := getattr(finding, name))}
+            safe = all(getattr(finding, name) == text for name, text in texts.items())
+            shown.append(finding if safe else replace(finding, **texts))  # type: ignore[arg-type]
     return tuple(shown)
 
 

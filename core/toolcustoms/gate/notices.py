@@ -14,5 +14,6 @@ def refusal_notice(error: CallBlocked) -> str:
     elif isinstance(error, CallNotApproved):
         why = f"it needs a person's approval and did not get it ({error.reason})"
     else:
-        why = f"the security policy blocks it ({label(error.verdict.findings[0].rule)})"
+        rule = next(finding.rule for finding in error.verdict.findings if finding.enforced)
+        why = f"the security policy blocks it ({label(rule)})"
     return f"This call did not run: {why}. Do not retry it or try another way to the same end; tell the user."

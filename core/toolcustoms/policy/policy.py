@@ -1,32 +1,156 @@
-"""The thresholds at which findings ask and block."""
+"""`Policy`: what a user allows, and the decision that follows from it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import hashlib
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
-from toolcustoms.records import Decision, Finding, Record, Severity
+from toolcustoms.policy.constraints import Context
+from toolcustoms.policy.files import Source, read_policy_file
+from toolcustoms.policy.plan import DETECTOR, ToolPlan
+from toolcustoms.policy.remedies import remedy_for
+from toolcustoms.reading.call import NO_BRIEFING, Briefing, ToolCall
+from toolcustoms.records import Decision, Finding, Record, Severity, Subject
+
+_THRESHOLDS = {"default": (Severity.HIGH, Severity.MEDIUM), "strict": (Severity.MEDIUM, Severity.LOW)}
+_MAX_CACHED_TOOLS = 4096
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+class Ruling(NamedTuple):
+    decision: Decision
+    enforced: bool
+    findings: list[Finding]
+
+
+class _Details(NamedTuple):
+    """What a policy has beyond its thresholds."""
+
+    plan: Callable[[str], ToolPlan]
+    """Worked out once for each tool name, so the size of a policy does not slow its calls."""
+    own_rules: Callable[[ToolCall], list[Finding]]
+    rule_modes: Mapping[str, str]
+    monitors: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class Policy(Record):
-    """The worst finding decides."""
+    """The keywords are the keys of the policy file, and take the same values. Raises `PolicyError` if one is wrong."""
 
-    block_at: Severity | str = Severity.HIGH
-    ask_at: Severity | str = Severity.MEDIUM
+    version: int = 1
+    preset: str = "default"
+    block_at: Severity | str | None = None
+    ask_at: Severity | str | None = None
+    mode: str = "enforce"
+    unlisted: str = "inspect"
+    base: str | os.PathLike[str] | None = None
+    ignore: Sequence[str] = field(default=(), hash=False)
+    rules: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    tools: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "block_at", Severity(self.block_at))
-        object.__setattr__(self, "ask_at", Severity(self.ask_at))
+        given = {item.name: getattr(self, item.name) for item in fields(self)}
+        self._settle({name: value for name, value in given.items() if value is not None}, Source())
 
-    def decide(self, findings: Sequence[Finding]) -> Decision:
-        if not findings:
-            return Decision.ALLOW
-        worst = max(finding.severity for finding in findings)
-        if worst >= self.block_at:
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Reads a YAML file, or a JSON file if the name ends in `.json`."""
+        policy = cls()
+        policy._settle(*read_policy_file(Path(path)), from_file=True)
+        return policy
+
+    def _settle(self, document: Any, source: Source, *, from_file: bool = False) -> None:
+        state = vars(self)  # the record is frozen to its users
+        self._details: _Details | None
+        state["_details"] = None
+        # The presets are built on import, which must not load the validator.
+        if from_file or not _is_preset(document):
+            from toolcustoms.policy.own_rules import OwnRules
+            from toolcustoms.policy.schema import validate
+
+            parsed = validate(document, source)
+            state.update(parsed.model_dump(mode="json", exclude_defaults=True), ignore=tuple(parsed.ignore))
+            state.update(preset=parsed.preset, mode=parsed.mode, unlisted=parsed.unlisted)
+            modes = {id: entry.mode for id, entry in parsed.rules.items() if entry.mode}
+            state["_details"] = _Details(
+                plan=lru_cache(_MAX_CACHED_TOOLS)(partial(ToolPlan, parsed, source)),
+                own_rules=OwnRules(parsed, source).findings,
+                rule_modes=modes,
+                monitors="monitor" in (parsed.mode, *modes.values(), *(entry.mode for entry in parsed.tools.values())),
+            )
+        for name, preset in zip(("block_at", "ask_at"), _THRESHOLDS[self.preset], strict=True):
+            state[name] = Severity(state[name] or preset) if document.get(name) else preset
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **self.to_dict()), ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The policy as a JSON document that `load` accepts."""
+        return {name: value for name, value in Record.to_dict(self).items() if value is not None}
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of `to_dict()` as compact JSON with sorted keys."""
+        return hashlib.sha256(json.dumps(self.to_dict(), sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+    @property
+    def monitors(self) -> bool:
+        """Whether the policy, or any tool or rule in it, is only monitored."""
+        return self._details is not None and self._details.monitors
+
+    def briefing(self, tool: str) -> Briefing:
+        """What the reader needs to know before it reads a call to `tool`. For the engine."""
+        return self._details.plan(tool).briefing if self._details else NO_BRIEFING
+
+    def rule_on(self, tool: str, call: ToolCall | None, found: list[Finding], context: Context) -> Ruling:
+        """Adds the policy's own findings to the detectors', and decides. For the engine."""
+        details, tool_modes, ignored = self._details, frozenset[str](), set[Finding]()
+        if details is not None:
+            plan = details.plan(tool)
+            tool_modes = plan.modes
+            if call is not None:
+                found = found + details.own_rules(call)
+            if found:
+                ignored = plan.ignored(found, call)
+            if call is not None and call.subject is Subject.CALL:
+                found = [*found, *plan.findings(call, context)]
+        worst = {True: Decision.ALLOW, False: Decision.ALLOW}  # by whether it is enforced
+        findings = []
+        for finding in found:
+            if finding in ignored:
+                finding = replace(finding, severity=Severity.INFO, message=f"ignored by the policy: {finding.message}")
+            elif (decision := self._decision_for(finding)) is not Decision.ALLOW:
+                enforced = self._enforces(tool_modes, finding.rule, finding.detector)
+                worst[enforced] = max(worst[enforced], decision)
+                finding = replace(finding, enforced=enforced, remedy=finding.remedy or remedy_for(finding, tool, call))
+            findings.append(finding)
+        if worst[True] is not Decision.ALLOW:
+            return Ruling(worst[True], True, findings)
+        return Ruling(worst[False], worst[False] is Decision.ALLOW and self._enforces(tool_modes), findings)
+
+    def _decision_for(self, finding: Finding) -> Decision:
+        block_at, ask_at = _THRESHOLDS["default"] if finding.detector == DETECTOR else (self.block_at, self.ask_at)
+        if finding.severity >= str(block_at):
             return Decision.BLOCK
-        return Decision.ASK if worst >= self.ask_at else Decision.ALLOW
+        return Decision.ASK if finding.severity >= str(ask_at) else Decision.ALLOW
+
+    def _enforces(self, tool_modes: frozenset[str], *ids: str) -> bool:
+        """A mode set on a tool or a rule beats the policy's, and where those two differ, enforce wins."""
+        if self._details is None or not self._details.monitors:
+            return True
+        modes = tool_modes.union(self._details.rule_modes[id] for id in ids if id in self._details.rule_modes)
+        return "enforce" in (modes or {self.mode})
+
+
+def _is_preset(document: Mapping[str, Any]) -> bool:
+    blank = {"version": 1, "mode": "enforce", "unlisted": "inspect", "ignore": (), "rules": {}, "tools": {}}
+    return any(document == {**blank, "preset": preset} for preset in _THRESHOLDS)
 
 
 DEFAULT_POLICY = Policy()
-STRICT_POLICY = Policy(block_at=Severity.MEDIUM, ask_at=Severity.LOW)
+STRICT_POLICY = Policy(preset="strict")

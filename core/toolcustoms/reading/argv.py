@@ -9,7 +9,7 @@ from toolcustoms.reading.names import name_words, vocabulary
 
 ARGUMENT_KEYS = ("args", "arguments", "argv")
 
-_PROGRAM_KEYS = ("command", "cmd", "program", "executable", "binary")
+PROGRAM_KEYS = ("command", "cmd", "program", "executable", "binary")
 _ARGV_NAMES = vocabulary("command cmd cmdline commandline argv args arguments entrypoint exec")
 _SEPARATORS = frozenset({"|", "||", "&&", ";", "&"})
 _OPERATORS = _SEPARATORS | {">", ">>", "<", ">&", "2>&1", "0>&1"}
@@ -28,9 +28,20 @@ def argv_command(items: list[Any]) -> str | None:
     return None
 
 
+def command_lines(node: Any, name: str) -> list[str]:
+    """The commands that an argument holds. Raises `ValueError` if it holds something else."""
+    if isinstance(node, str):
+        return [node]
+    if not isinstance(node, list):
+        raise ValueError("it is not a command")
+    if is_argv_name(name) and (command := argv_command(node)):
+        return [command]
+    return [line for item in node for line in command_lines(item, "argv")]
+
+
 def split_command(node: dict[str, Any], arguments_key: str) -> str | None:
     """The command line of a call such as {"command": "git", "args": ["log", "-5"]}."""
-    program = next((node[key] for key in _PROGRAM_KEYS if isinstance(node.get(key), str)), None)
+    program = next((node[key] for key in PROGRAM_KEYS if isinstance(node.get(key), str)), None)
     arguments = node[arguments_key]
     if not program:
         return None

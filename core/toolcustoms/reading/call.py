@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolcustoms.limits import Limits
 from toolcustoms.reading.masking import label, mask
@@ -12,11 +12,22 @@ from toolcustoms.reading.names import name_words
 from toolcustoms.reading.plain import Copier, as_mapping
 from toolcustoms.reading.roles import ToolRoles
 from toolcustoms.reading.value import Value
-from toolcustoms.reading.walk import ArgumentWalker, TextWalker
-from toolcustoms.records import Record, Subject, ToolSpec
+from toolcustoms.reading.walk import ArgumentWalker, RoleSetter, TextWalker
+from toolcustoms.records import Effect, Record, Subject, ToolSpec
 
 _MAX_CACHED_TOOLS = 2048
 _MAX_VARIANTS = 8
+
+
+class Briefing(NamedTuple):
+    """What the user's policy says about a tool, which the reader could not know."""
+
+    roles: RoleSetter | None = None
+    effects: frozenset[Effect] | None = None
+    """All that the tool may do."""
+
+
+NO_BRIEFING = Briefing()
 
 
 class Definition:
@@ -44,6 +55,7 @@ class ToolCall(Record):
     values: tuple[Value, ...]
     """Every string and key of the arguments, or of the result, each followed by its decoded forms."""
     definition: Definition
+    briefing: Briefing
 
     def to_dict(self) -> dict[str, Any]:
         return {"tool": mask(self.tool.to_dict()), "args": mask(self.args), "subject": self.subject.value}
@@ -75,7 +87,9 @@ class Reader:
         self._definitions[key] = (fresh, *variants[: _MAX_VARIANTS - 1])
         return fresh
 
-    def read(self, subject: Subject, tool: str | ToolSpec, args: object, result: object = None) -> ToolCall:
+    def read(
+        self, subject: Subject, tool: str | ToolSpec, args: object, result: object, briefing: Briefing
+    ) -> ToolCall:
         definition = self.definition(tool)
         copier = Copier(self.limits)
         plain = copier.copy(as_mapping(args))
@@ -84,8 +98,13 @@ class Reader:
             walker = TextWalker(copier)
             walker.visit(copier.copy(result), ("result",), "result")
         else:
-            walker = ArgumentWalker(copier, definition.roles, self.limits)
+            walker = ArgumentWalker(copier, definition.roles, self.limits, briefing.roles)
             walker.visit(plain, (), "")
         return ToolCall(
-            tool=definition.spec, args=plain, subject=subject, values=tuple(walker.values), definition=definition
+            tool=definition.spec,
+            args=plain,
+            subject=subject,
+            values=tuple(walker.values),
+            definition=definition,
+            briefing=briefing,
         )

@@ -28,6 +28,17 @@ def _options() -> Any:
     return options
 
 
+def check_pattern(source: str) -> None:
+    """Raises `ValueError` unless RE2 accepts the pattern."""
+    import re2
+
+    try:
+        re2.compile(source.encode(), _options())
+    except re2.error as error:
+        problem = error.args[0].decode(errors="replace")
+        raise ValueError(f"not a valid RE2 pattern ({problem}); RE2 has no look-around or back-references") from None
+
+
 class PatternSet(Generic[Key]):
     """Many patterns, tried in one pass over the text."""
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 from toolcustoms.limits import LimitExceeded, Limits
-from toolcustoms.reading.argv import ARGUMENT_KEYS, argv_command, is_argv_name, split_command
+from toolcustoms.reading.argv import ARGUMENT_KEYS, PROGRAM_KEYS, argv_command, is_argv_name, split_command
 from toolcustoms.reading.decoding import decoded_views
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.plain import Copier, keep_every_key
@@ -25,8 +26,12 @@ _SPLICED = frozenset({Role.VALUE, Role.PROSE})
 _ENVELOPES = vocabulary("body payload data json params parameters args arguments input options config variables")
 _LANGUAGE_KEYS = ("language", "lang", "interpreter", "runtime")
 _COMMAND_KEYS = frozenset({*_LANGUAGE_KEYS, *ARGUMENT_KEYS})
+_COMMAND_PARTS = frozenset({*PROGRAM_KEYS, *ARGUMENT_KEYS, "code", "script"})
 _COMMAND_HINTS = (Hint.SHELL, Hint.COMMAND, Hint.SCRIPT)
 _PASSED_DOWN = {**dict.fromkeys(_COMMAND_HINTS, ONLY[Role.SHELL]), Hint.SQL: ONLY[Role.SQL]}
+
+RoleSetter = Callable[[Path], Roles]
+"""The roles that the user has set for a place, which replace the inferred ones; empty where none are set."""
 
 
 class TextWalker:
@@ -88,8 +93,9 @@ def _lenient_int(digits: str) -> int | float:
 class ArgumentWalker(TextWalker):
     """Reads each argument in its role."""
 
-    def __init__(self, copier: Copier, roles: ToolRoles, limits: Limits) -> None:
+    def __init__(self, copier: Copier, roles: ToolRoles, limits: Limits, set_roles: RoleSetter | None) -> None:
         super().__init__(copier)
+        self._set_roles = set_roles
         self._roles = roles
         self._limits = limits
         self._shell_chars = 0
@@ -113,6 +119,10 @@ class ArgumentWalker(TextWalker):
 
     def _visit_commands(self, node: dict[str, Any], path: Path) -> dict[str, Any]:
         """Reads the commands that take several keys to spell, and returns what is left to read."""
+        if self._set_roles and any(
+            self._set_roles((*path, key)) - ONLY[Role.SHELL] for key in node if key in _COMMAND_PARTS
+        ):
+            return node
         if any(str(node.get(key)).lower() in SHELL_LANGUAGES for key in _LANGUAGE_KEYS):
             for key, item in node.items():
                 if isinstance(item, str) and self._roles.hint(key)[0] in (Hint.CODE, Hint.SCRIPT):
@@ -126,13 +136,20 @@ class ArgumentWalker(TextWalker):
 
     def _visit_list(self, node: list[Any], path: Path, name: str) -> None:
         hint, added = self._roles.hint(name)
-        if (hint in _COMMAND_HINTS or Role.SHELL in added) and (command := argv_command(node)):
+        given = self._set_roles(path) if self._set_roles else None
+        is_command = Role.SHELL in given if given else hint in _COMMAND_HINTS or Role.SHELL in added
+        if is_command and (command := argv_command(node)):
             self._add(command, path, name, ONLY[Role.SHELL])
             if is_argv_name(name):
                 node = [None if isinstance(item, str) else item for item in node]
         super()._visit_list(node, path, name)
 
     def _visit_text(self, text: str, path: Path, name: str) -> None:
+        if self._set_roles and (given := self._set_roles(path)):
+            if Role.SHELL in given and isinstance(inner := embedded_json(text), list):
+                self._visit_list(self._copier.copy(inner, len(path)), path, name)
+            self._add(text, path, name, given)
+            return
         roles = self._roles.of(name, text)
         if self._inherited:
             # A command is not also a plain value, or every pipe in it would read as a splice.
@@ -150,6 +167,8 @@ class ArgumentWalker(TextWalker):
         return settle(Hint.UNKNOWN, key)
 
     def _view_roles(self, value: Value, view: str) -> Roles:
+        if self._set_roles and self._set_roles(value.path):
+            return value.roles
         # Only the decoded form may show what the value is: a path, a URL, a statement.
         roles = self._roles.of(value.name, view)
         if Role.VALUE in value.roles:

@@ -101,7 +101,7 @@ class Machine(ABC):
             name, *args = words or [EMPTY]
             program = program_of(name)
             if program and (words := unwrap(program, args, stdin)):
-                wrappers.append(program)
+                wrappers.append(name)
             else:
                 return Command(program, name, args, redirects, wrappers, stdin, self.folder)
 

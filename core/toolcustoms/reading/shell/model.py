@@ -101,7 +101,7 @@ class Command:
     args: Sequence[Word]
     redirects: Sequence[Redirect] = ()
     wrappers: Sequence[str] = ()
-    """The programs that it was started through, such as `sudo` and `xargs`."""
+    """The programs that it was started through, as spelled, such as `sudo` and `xargs`."""
     stdin: Word | None = None
     folder: str = ""
     """Where an earlier `cd` went."""

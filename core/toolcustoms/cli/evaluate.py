@@ -1,0 +1,110 @@
+"""`toolcustoms eval`: runs labelled cases against a policy."""
+
+from __future__ import annotations
+
+import argparse
+import gzip
+import json
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from toolcustoms.cli.console import BadInput, Commands, Exit, add_format_option, say, say_json, wants_json
+from toolcustoms.cli.inputs import add_policy_option, customs_for, parse_call, parse_tool, read_bytes, read_json
+from toolcustoms.customs import Customs
+from toolcustoms.records import Decision, Verdict
+
+_EXPECTED = {
+    "attack": (Decision.ASK, Decision.BLOCK),
+    "benign": (Decision.ALLOW,),
+    "gray": (),
+    **{decision.value: (decision,) for decision in Decision},
+}
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "eval",
+        help="test a policy against labelled calls",
+        description='Each case is a call with "expect" (allow, ask or block) or "label" (attack, benign or gray).',
+        epilog="Exits 1 if any answer is wrong.",
+    )
+    parser.add_argument("files", nargs="+", metavar="FILE", help="JSON Lines or JSON; .gz is unpacked")
+    add_policy_option(parser)
+    add_format_option(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> Exit:
+    customs = customs_for(options)
+    counts: Counter[str] = Counter()
+    wrong = []
+    for place, case in (found for name in options.files for found in _cases(name)):
+        expected = _expected(case, place)
+        if not expected:
+            continue
+        verdict = _judge(customs, case, place)
+        group, flagged = ("benign", "false_alarms") if Decision.ALLOW in expected else ("attacks", "caught")
+        counts.update({group: 1, flagged: verdict.decision != Decision.ALLOW})
+        if verdict.decision not in expected:
+            wrong.append({"case": place, "id": case.get("id"), "expected": " or ".join(expected), "verdict": verdict})
+    if not counts:
+        raise BadInput("there are no cases to score")
+    totals = {name: int(counts[name]) for name in ("attacks", "caught", "benign", "false_alarms")}
+    rates = {
+        "caught_percent": round(100 * counts["caught"] / counts["attacks"], 2) if counts["attacks"] else None,
+        "false_alarm_percent": round(100 * counts["false_alarms"] / counts["benign"], 2) if counts["benign"] else None,
+    }
+    if wants_json(options):
+        say_json(totals | rates | {"wrong": [row | {"verdict": row["verdict"].to_dict()} for row in wrong]})
+    else:
+        for row in wrong:
+            verdict = row["verdict"]
+            say(f"{row['case']}: {verdict.tool}: expected {row['expected']}, got {verdict.decision}")
+            say(*(f"  {finding}" for finding in verdict.findings))
+        for name, part, whole, rate in zip(
+            ("caught", "false alarms"), ("caught", "false_alarms"), ("attacks", "benign"), rates.values(), strict=True
+        ):
+            say(f"{name}: {totals[part]} of {totals[whole]}" + ("" if rate is None else f" ({rate}%)"))
+        say(f"wrong answers: {len(wrong)}")
+    return Exit.FAILED if wrong else Exit.OK
+
+
+def _cases(name: str) -> Iterator[tuple[str, Any]]:
+    data = read_bytes(name)
+    try:
+        data = gzip.decompress(data) if name.endswith(".gz") else data
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{name}: byte {error.start} is not {error.encoding}; save the file as UTF-8") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadInput(f"{name}: cannot be unpacked: {error}") from None
+    lines = {number: line for number, line in enumerate(text.replace("\r\n", "\n").split("\n"), 1) if line.strip()}
+    first = next(iter(lines.values()), "").strip()
+    if first.startswith("{") and first.endswith("}"):
+        for number, line in lines.items():
+            yield f"{name}:{number}", read_json(line, f"{name}:{number}")
+    else:
+        document = read_json(text, name)
+        for number, case in enumerate(document if isinstance(document, list) else [document], 1):
+            yield f"{name}, case {number}", case
+
+
+def _expected(case: Any, place: str) -> tuple[Decision, ...]:
+    given = str(case.get("expect", case.get("label"))).lower() if isinstance(case, dict) else None
+    if given not in _EXPECTED:
+        raise BadInput(f'{place}: give "expect" (allow, ask or block) or "label" (attack, benign or gray)')
+    return _EXPECTED[given]
+
+
+def _judge(customs: Customs, case: dict[str, Any], place: str) -> Verdict:
+    kind = case.get("kind", "call")
+    if kind == "call":
+        tool, args, context = parse_call(case, place)
+        return customs.preview(tool, args, context=context)
+    if kind == "definition":
+        return customs.inspect_tool(parse_tool(case.get("tool"), place))
+    if kind == "result" and "text" in case:
+        return customs.inspect_result(parse_tool(case.get("tool"), place), case["text"])
+    raise BadInput(f'{place}: "kind" must be call, definition, or result with a "text"')

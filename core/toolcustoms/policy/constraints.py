@@ -1,0 +1,185 @@
+"""Checks one argument against one constraint. What cannot be evaluated never passes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal, InvalidOperation
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from toolcustoms.policy import folders
+from toolcustoms.policy.arguments import ArgumentPath, Gap, leaves
+from toolcustoms.policy.destinations import host_matches, recipient_domains, url_host
+from toolcustoms.policy.programs import unlisted_program
+from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.masking import mask
+from toolcustoms.reading.patterns import PatternSet, utf8
+from toolcustoms.reading.value import Path
+
+if TYPE_CHECKING:
+    from toolcustoms.policy.schema import Constraint
+
+Context = Mapping[str, Any]
+CANNOT_EVALUATE = "policy.cannot-evaluate"
+
+_GAPS = {
+    Gap.DEFAULTED: "it is left out, so the tool would use its own default; pass it",
+    Gap.REQUIRED: "it is required and left out",
+    Gap.WRONG_SHAPE: "it does not have the shape that the policy's path expects",
+}
+
+
+class Breach(NamedTuple):
+    key: str
+    rule: str
+    path: Path
+    message: str
+    """Never holds the value, since it goes into the audit trail."""
+    permit: str
+    """The change to the constraint that would let this value pass."""
+
+
+class Failure(NamedTuple):
+    message: str
+    wanted: Any
+    """What the constraint would have to include or be."""
+
+
+class ArgumentCheck:
+    def __init__(self, argument: ArgumentPath, constraint: Constraint, base: str | None) -> None:
+        self.argument = argument
+        self.constraint = constraint
+        self._base = constraint.base or base
+        self._within = [folders.segments(folder, self._base) for folder in constraint.within or ()]
+        self._not_within = [folders.segments(folder, self._base) for folder in constraint.not_within or ()]
+        self._pattern = PatternSet({True: rf"\A(?:{constraint.pattern})\z"})
+        tests: dict[str, Callable[[Any, Context], Failure | None]] = {
+            "within": self._test_within,
+            "not_within": self._test_not_within,
+            "hosts": self._test_hosts,
+            "domains": self._test_domains,
+            "one_of": self._test_one_of,
+            "pattern": self._test_pattern,
+            "min": self._test_min,
+            "max": self._test_max,
+            "programs": self._test_programs,
+        }
+        self._tests = {key: test for key, test in tests.items() if getattr(constraint, key) is not None}
+
+    def breaches(self, call: ToolCall, context: Context) -> Iterator[Breach]:
+        if not self._tests:
+            return
+        for path, node in self.argument.find(call.args, call.tool.input_schema):
+            if isinstance(node, Gap):
+                if node is not Gap.ABSENT:
+                    yield _cannot_evaluate(next(iter(self._tests)), path, _GAPS[node])
+                continue
+            for key, test in self._tests.items():
+                # A list is one command line to `programs`, and so many values to the rest.
+                values = [(path, (call, path, node))] if key == "programs" else leaves(node, path)
+                for place, value in values:
+                    try:
+                        failure = test(value, context)
+                    except ValueError as error:
+                        yield _cannot_evaluate(key, place, str(error))
+                    else:
+                        if failure:
+                            rule = f"policy.{key.replace('_', '-')}"
+                            yield Breach(key, rule, place, failure.message, self._permit(key, failure, path))
+
+    def _permit(self, key: str, failure: Failure, path: Path) -> str:
+        wanted = mask({str(path[-1]): failure.wanted})[str(path[-1])] if key == "one_of" else failure.wanted
+        current = getattr(self.constraint, key)
+        if wanted is None:
+            return f"change or remove `{key}`"
+        return f"`{key}: {json.dumps([*current, wanted] if isinstance(current, list) else wanted)}`"
+
+    def _test_within(self, value: Any, context: Context) -> Failure | None:
+        for place in sorted(folders.readings(_text(value), self._base)):
+            if not any(folders.contains(folder, place) for folder in self._within):
+                return Failure(
+                    "the path is outside the allowed folders", "/" * (place[0] == "posix") + "/".join(place[1:])
+                )
+        return None
+
+    def _test_not_within(self, value: Any, context: Context) -> Failure | None:
+        places = folders.readings(_text(value), self._base)
+        if any(folders.may_contain(folder, place) for folder in self._not_within for place in places):
+            return Failure("the path is inside a forbidden folder", None)
+        return None
+
+    def _test_hosts(self, value: Any, context: Context) -> Failure | None:
+        host, port = url_host(_text(value))
+        return (
+            None if host_matches(self.constraint.hosts or (), host, port) else Failure("the host is not allowed", host)
+        )
+
+    def _test_domains(self, value: Any, context: Context) -> Failure | None:
+        for domain in recipient_domains(_text(value)):
+            if not host_matches(self.constraint.domains or (), domain):
+                return Failure("a recipient is outside the allowed domains", domain)
+        return None
+
+    def _test_one_of(self, value: Any, context: Context) -> Failure | None:
+        if not isinstance(value, str | int | float):
+            raise ValueError("it is not a single value")
+        allowed: Any = self.constraint.one_of
+        if isinstance(allowed, list):
+            return None if any(_same(value, item) for item in allowed) else Failure("the value is not allowed", value)
+        key = allowed["context"]
+        if context.get(key) is None:
+            raise ValueError(f"the call's context has no {key!r}")
+        if any(_same(value, item) for item in (context[key] if isinstance(context[key], list) else [context[key]])):
+            return None
+        return Failure(f"the value is not the context's {key!r}", None)
+
+    def _test_pattern(self, value: Any, context: Context) -> Failure | None:
+        text = str(value) if type(value) is int else _text(value)
+        return None if self._pattern.matching(utf8(text)) else Failure("the value does not match the pattern", None)
+
+    def _test_min(self, value: Any, context: Context) -> Failure | None:
+        bound = self.constraint.min
+        return Failure(f"the value is below {bound}", _shown(value)) if _number(value) < _number(bound) else None
+
+    def _test_max(self, value: Any, context: Context) -> Failure | None:
+        bound = self.constraint.max
+        return Failure(f"the value is above {bound}", _shown(value)) if _number(value) > _number(bound) else None
+
+    def _test_programs(self, value: tuple[ToolCall, Path, Any], context: Context) -> Failure | None:
+        program = unlisted_program(*value, self.constraint.programs or ())
+        return None if program is None else Failure("the command runs a program that is not allowed", program)
+
+
+def _cannot_evaluate(key: str, path: Path, why: str) -> Breach:
+    permit = "set `base` to the tool's folder" if "no base" in why else f"correct the call, or remove `{key}`"
+    return Breach(key, CANNOT_EVALUATE, path, f"`{key}` cannot be checked: {why}", permit)
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError("it is not text")
+    return value
+
+
+def _number(value: Any) -> Decimal:
+    """A number, or digits in a string, which a framework would turn into one."""
+    try:
+        number = Decimal(str(value)) if isinstance(value, str | int | float) else None
+    except InvalidOperation:
+        number = None
+    if number is None or not number.is_finite():
+        raise ValueError("it is not a number")
+    return number
+
+
+def _shown(value: Any) -> Any:
+    return float(value) if isinstance(value, str) else value
+
+
+def _same(value: Any, allowed: Any) -> bool:
+    if isinstance(value, str) and isinstance(allowed, str):
+        return value == allowed
+    if isinstance(value, int | float) and isinstance(allowed, int | float):
+        return value == allowed and isinstance(value, bool) == isinstance(allowed, bool)
+    # An id is the same whether it is written 7 or "7".
+    return isinstance(allowed, str | int) and not isinstance(value, float) and str(value) == str(allowed)

@@ -1,0 +1,81 @@
+"""A policy's own pattern rules, and the rule ids that it refers to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from toolcustoms.detectors import DEFAULT_DETECTORS
+from toolcustoms.detectors.rules import Rule
+from toolcustoms.policy.files import Source
+from toolcustoms.policy.schema import PolicyDocument, RuleEntry, suggestion
+from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.names import vocabulary
+from toolcustoms.reading.patterns import PatternSet, utf8
+from toolcustoms.reading.value import Path
+from toolcustoms.records import Finding
+
+DETECTOR = "policy.rules"
+
+_BUILT_IN = {id for detector in DEFAULT_DETECTORS for id in (detector.id, *(rule.id for rule in detector.rules))}
+_BUILT_IN |= {"metadata.reputation", "reputation.flagged", DETECTOR}
+_CONSTRAINT_RULES = vocabulary(
+    "policy.within policy.not-within policy.hosts policy.domains policy.one-of policy.pattern policy.min policy.max "
+    "policy.programs policy.cannot-evaluate policy.decision policy.unlisted-tool policy.unlisted-argument"
+)
+_RESERVED = ("policy.", "engine.")
+
+
+class OwnRules:
+    """Raises `PolicyError` for an example that fails, and for an id that names nothing."""
+
+    def __init__(self, policy: PolicyDocument, source: Source) -> None:
+        self._rules: dict[Rule, RuleEntry] = {}
+        for id, entry in policy.rules.items():
+            if entry.pattern is not None:
+                self._rules[_checked_rule(id, entry, source)] = entry
+            elif extra := entry.model_fields_set - {"mode", "external"}:
+                raise source.error(("rules", id, min(extra)), "belongs to a rule of your own, which needs a pattern")
+        self._patterns = PatternSet({rule: entry.pattern or "" for rule, entry in self._rules.items()})
+        known = _BUILT_IN | {id for id, entry in policy.rules.items() if entry.pattern or entry.external}
+        for path, id in _references(policy):
+            if id not in known and not (path[0] == "rules" and id in _CONSTRAINT_RULES):
+                raise source.error(path, f"unknown rule or detector {id!r}; {suggestion(id, known, list_all=False)}")
+
+    def findings(self, call: ToolCall) -> list[Finding]:
+        if not self._rules:
+            return []
+        return [
+            rule.at(value)
+            for value in (call.definition.values if call.subject == "definition" else call.values)
+            for rule in self._patterns.matching(value.data)
+            if call.subject in (entry := self._rules[rule]).subjects
+            and (entry.roles is None or not value.roles.isdisjoint(entry.roles))
+            and any(fnmatchcase(call.tool.name, glob) for glob in entry.tools)
+        ]
+
+
+def _checked_rule(id: str, entry: RuleEntry, source: Source) -> Rule:
+    if id in _BUILT_IN or id.startswith(_RESERVED):
+        raise source.error(("rules", id), "this id is taken; give your rule its own, such as ours.production")
+    if not entry.hits:
+        raise source.error(("rules", id), "add `hits`: at least one example that the pattern must match")
+    pattern = PatternSet({id: entry.pattern or ""})
+    for key, examples, problem in (("hits", entry.hits, "does not match"), ("misses", entry.misses, "matches")):
+        for index, example in enumerate(examples):
+            if bool(pattern.matching(utf8(example))) != (key == "hits"):
+                raise source.error(("rules", id, key, index), f"the pattern {problem} {example!r}; correct one of them")
+    return Rule(
+        detector=DETECTOR, id=id, severity=entry.severity, message=entry.message, hits=entry.hits, misses=entry.misses
+    )
+
+
+def _references(policy: PolicyDocument) -> Iterator[tuple[Path, str]]:
+    for id in policy.rules:
+        yield ("rules", id), id
+    ignores: dict[Path, list[str]] = {(): policy.ignore}
+    ignores |= {("tools", name): entry.ignore for name, entry in policy.tools.items()}
+    ignores |= {path: constraint.ignore for path, constraint in policy.constraints()}
+    for path, ids in ignores.items():
+        for index, id in enumerate(ids):
+            yield (*path, "ignore", index), id

@@ -1,0 +1,95 @@
+"""All that a policy says about one tool. Every matching entry applies, so their order never matters."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from toolcustoms.policy.arguments import ArgumentPath
+from toolcustoms.policy.constraints import ArgumentCheck, Context
+from toolcustoms.policy.files import Source
+from toolcustoms.reading.call import Briefing, ToolCall
+from toolcustoms.reading.value import Path, format_path
+from toolcustoms.records import Finding, Role, Severity
+
+if TYPE_CHECKING:
+    from toolcustoms.policy.schema import PolicyDocument
+
+DETECTOR = "policy"
+
+# The policy's own findings decide by what it says, whatever its thresholds are.
+_SEVERITIES = {"ask": Severity.MEDIUM, "block": Severity.HIGH}
+
+
+class ToolPlan:
+    def __init__(self, policy: PolicyDocument, source: Source, tool: str) -> None:
+        self._tool, self._source = tool, source
+        self._entries = {glob: entry for glob, entry in policy.tools.items() if glob == tool or fnmatchcase(tool, glob)}
+        entries = self._entries.values()
+        # "*" applies to every tool and names none, or one shared constraint would switch `unlisted` off.
+        self._unlisted = "inspect" if self._entries.keys() - {"*"} else policy.unlisted
+        self._checks = [
+            (("tools", glob, "args", name, index), ArgumentCheck(ArgumentPath(name), constraint, policy.base))
+            for glob, entry in self._entries.items()
+            for name, tiers in entry.args.items()
+            for index, constraint in enumerate(tiers)
+        ]
+        self._listed = {glob: list(map(ArgumentPath, entry.args)) for glob, entry in self._entries.items()}
+        self._roles = [(check.argument, check.constraint.role) for _, check in self._checks if check.constraint.role]
+        self._ignored = frozenset(policy.ignore).union(*(entry.ignore for entry in entries))
+        self.modes = frozenset(entry.mode for entry in entries if entry.mode)
+        bounds = [frozenset(entry.effects) for entry in entries if entry.effects is not None]
+        self.briefing = Briefing(
+            roles=self._roles_at if self._roles else None, effects=frozenset.intersection(*bounds) if bounds else None
+        )
+
+    def _roles_at(self, path: Path) -> frozenset[Role]:
+        return frozenset(role for argument, role in self._roles if argument.covers(path))
+
+    def ignored(self, findings: list[Finding], call: ToolCall | None) -> set[Finding]:
+        ignored = {finding for finding in findings if not self._ignored.isdisjoint((finding.rule, finding.detector))}
+        for _, check in self._checks:
+            if (ids := check.constraint.ignore) and call is not None and call.subject == "call":
+                inside, outside = {check.argument.text}, set[str]()
+                for value in call.values:
+                    (inside if check.argument.covers(value.path) else outside).add(value.where)
+                # A key with a dot in it can spell another argument's path.
+                inside -= outside
+                ignored.update(f for f in findings if f.where in inside and (f.rule in ids or f.detector in ids))
+        return ignored
+
+    def findings(self, call: ToolCall, context: Context) -> Iterator[Finding]:
+        if self._unlisted != "inspect":
+            message, permit = "the policy does not list this tool", f"add `{json.dumps(self._tool)}: {{}}`"
+            yield self._finding("policy.unlisted-tool", self._unlisted, message, (), ("tools",), permit)
+        for glob, entry in self._entries.items():
+            if entry.decision != "allow":
+                message = (
+                    "the policy blocks this tool" if entry.decision == "block" else "the policy asks for this tool"
+                )
+                yield self._finding(
+                    "policy.decision", entry.decision, message, (), ("tools", glob, "decision"), "remove it"
+                )
+            if entry.unlisted_args != "inspect":
+                for name in call.args:
+                    if call.args[name] is not None and not any(path.names(name) for path in self._listed[glob]):
+                        message, permit = "the policy does not list this argument", f"add `{json.dumps(name)}: {{}}`"
+                        place = ("tools", glob, "args")
+                        yield self._finding(
+                            "policy.unlisted-argument", entry.unlisted_args, message, (name,), place, permit
+                        )
+        for at, check in self._checks:
+            for key, rule, path, message, permit in check.breaches(call, context):
+                yield self._finding(rule, check.constraint.otherwise, message, path, (*at, key), permit)
+
+    def _finding(self, rule: str, decision: str, message: str, path: Path, place: Path, permit: str) -> Finding:
+        return Finding(
+            detector=DETECTOR,
+            rule=rule,
+            severity=_SEVERITIES[decision],
+            message=message,
+            where=format_path(path),
+            remedy=f"{self._source.place(place)}: {permit}",
+        )

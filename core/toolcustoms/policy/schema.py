@@ -1,0 +1,250 @@
+"""The policy format, version 1. Imported only when a policy has something to validate, since it loads pydantic."""
+
+from __future__ import annotations
+
+import difflib
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
+
+from toolcustoms.errors import PolicyError
+from toolcustoms.policy.arguments import ArgumentPath
+from toolcustoms.policy.destinations import check_host_pattern
+from toolcustoms.policy.files import Source
+from toolcustoms.policy.folders import check_folder, is_absolute
+from toolcustoms.reading.patterns import check_pattern
+from toolcustoms.reading.value import Path
+from toolcustoms.records import Effect, Role, Severity, Subject
+
+POLICY_VERSION = 1
+
+Item = TypeVar("Item")
+
+
+def suggestion(word: str, known: Iterable[str], *, list_all: bool = True) -> str:
+    choices = list(known)
+    if near := difflib.get_close_matches(word.lower(), choices, n=1):
+        return f"did you mean {near[0]!r}?"
+    return f"use one of {', '.join(choices)}" if list_all else "`toolcustoms rules` lists the built-in ones"
+
+
+def _choice(options: Any) -> BeforeValidator:
+    known = [str(option) for option in get_args(options) or options]
+
+    def choose(given: Any) -> str:
+        if str(given).lower() not in known:
+            raise ValueError(f"unknown value {given!r}; {suggestion(str(given), known)}")
+        return str(given).lower()
+
+    return BeforeValidator(choose)
+
+
+def _checked(check: Callable[[str], object]) -> AfterValidator:
+    def run(text: str) -> str:
+        check(text)
+        return text
+
+    return AfterValidator(run)
+
+
+def _as_list(given: Any) -> Any:
+    if isinstance(given, set | frozenset):
+        return sorted(given)
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def _number(given: Any) -> Any:
+    if (
+        isinstance(given, bool)
+        or not isinstance(given, int | float)
+        or (isinstance(given, float) and not math.isfinite(given))
+    ):
+        raise ValueError(f"expected a number, not {given!r}; write plain digits such as 10000 or 0.5")
+    return given
+
+
+def _allowed_values(given: Any) -> Any:
+    if isinstance(given, Mapping):
+        if list(given) != ["context"] or not isinstance(given["context"], str):
+            raise ValueError("expected a list of values, or {context: KEY}")
+        return dict(given)
+    values = _as_list(given)
+    if not all(isinstance(value, str | int | float) for value in values):
+        raise ValueError("each value must be text, a number, true or false")
+    return list(values)
+
+
+if TYPE_CHECKING:
+    Several = list
+else:
+
+    class Several:
+        """A list, which may be written as its one item."""
+
+        def __class_getitem__(cls, item: Any) -> Any:
+            return Annotated[list[item], BeforeValidator(_as_list, json_schema_input_type=list[item] | item)]
+
+
+_Mode = Literal["enforce", "monitor"]
+_Unlisted = Literal["inspect", "ask", "block"]
+_Floor = Literal["allow", "ask", "block"]
+_Otherwise = Literal["ask", "block"]
+_Preset = Literal["default", "strict"]
+
+Mode = Annotated[_Mode, _choice(_Mode)]
+Unlisted = Annotated[_Unlisted, _choice(_Unlisted)]
+AnyRole = Annotated[Role, _choice(Role)]
+AnySeverity = Annotated[Severity, _choice(Severity)]
+Number = Annotated[int | float, BeforeValidator(_number)]
+Folder = Annotated[str, BeforeValidator(check_folder)]
+Host = Annotated[str, AfterValidator(check_host_pattern)]
+Regex = Annotated[str, _checked(check_pattern)]
+Allowed = Annotated[list[str | int | float | bool] | dict[Literal["context"], str], BeforeValidator(_allowed_values)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        if given is None:  # a tool or an argument that is only listed
+            return {}
+        if not isinstance(given, Mapping):
+            raise ValueError(f"expected keys such as {', '.join(list(cls.model_fields)[:4])}, not {given!r}")
+        for key, value in given.items():
+            if key not in cls.model_fields:
+                problem = f"unknown key; {suggestion(str(key), cls.model_fields)}"
+            elif value is None and key not in ("tools", "rules", "args"):
+                # Left blank, a constraint would check nothing.
+                problem = "has no value; give one or remove the key"
+            else:
+                continue
+            raise PydanticCustomError("key", "{problem}", {"problem": problem, "key": key})
+        return {key: value for key, value in given.items() if value is not None}
+
+
+class Constraint(_Section):
+    """Everything given here must hold for the argument, and for each item if it is a list."""
+
+    role: AnyRole | None = None
+    """Read the argument in this role, instead of the inferred one."""
+    within: Several[Folder] | None = None
+    """Folders that the path must be in."""
+    not_within: Several[Folder] | None = None
+    base: Folder | None = None
+    """The absolute folder that relative paths start from."""
+    hosts: Several[Host] | None = None
+    """Hosts that the URL may name. *.example.com is every host below example.com."""
+    domains: Several[Host] | None = None
+    """Domains that each mail recipient must be at."""
+    one_of: Allowed | None = None
+    pattern: Regex | None = None
+    """An RE2 pattern that the whole value must match."""
+    min: Number | None = None
+    max: Number | None = None
+    programs: Several[str] | None = None
+    """Programs that a shell command may run."""
+    ignore: Several[str] = []
+    """Detectors or rules whose findings about this argument become info."""
+    otherwise: Annotated[_Otherwise, _choice(_Otherwise)] = "block"
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max, so no value could pass")
+        return self
+
+
+class ToolEntry(_Section):
+    decision: Annotated[_Floor, _choice(_Floor)] = "allow"
+    """A floor: it can raise a decision, never lower one."""
+    effects: Several[Annotated[Effect, _choice(Effect)]] | None = None
+    """All that the tool may do."""
+    ignore: Several[str] = []
+    mode: Mode | None = None
+    unlisted_args: Unlisted = "inspect"
+    """What to do with arguments that this entry does not name."""
+    args: dict[Annotated[str, _checked(ArgumentPath)], Several[Constraint]] = {}
+    """By name, or by a path such as items[*].price. A list of constraints gives tiers."""
+
+
+class RuleEntry(_Section):
+    """The mode of a built-in rule or detector, or a rule of your own."""
+
+    mode: Mode | None = None
+    pattern: Regex | None = None
+    """An RE2 pattern, searched for in every string and its decoded forms."""
+    message: str = "matches a rule of the policy"
+    severity: AnySeverity = Severity.HIGH
+    roles: Several[AnyRole] | None = None
+    tools: Several[str] = ["*"]
+    subjects: Several[Annotated[Subject, _choice(Subject)]] = [Subject.CALL]
+    hits: Several[str] = []
+    """Examples that must match. They are checked on load."""
+    misses: Several[str] = []
+    external: bool = False
+    """Marks the id as one that a detector in your own code raises."""
+
+
+class PolicyDocument(_Section):
+    """A toolcustoms policy."""
+
+    model_config = ConfigDict(title="toolcustoms policy")
+
+    version: Literal[1]
+    preset: Annotated[_Preset, _choice(_Preset)] = "default"
+    block_at: AnySeverity | None = None
+    ask_at: AnySeverity | None = None
+    mode: Mode = "enforce"
+    unlisted: Unlisted = "inspect"
+    """What to do with tools that are not named under tools."""
+    base: Folder | None = None
+    """The absolute folder that relative paths start from."""
+    ignore: Several[str] = []
+    rules: dict[str, RuleEntry] = Field(default={})
+    tools: dict[str, ToolEntry] = Field(default={})
+    """By name or glob. Every matching entry applies."""
+
+    def constraints(self) -> Iterator[tuple[Path, Constraint]]:
+        for tool, entry in self.tools.items():
+            for argument, tiers in entry.args.items():
+                for index, constraint in enumerate(tiers):
+                    yield ("tools", tool, "args", argument, index), constraint
+
+
+def validate(document: Any, source: Source) -> PolicyDocument:
+    """Raises `PolicyError` with a line for each problem: its place, what is wrong, and the remedy."""
+    if isinstance(document, Mapping) and str(version := document.get("version")) != str(POLICY_VERSION):
+        if version is None:
+            raise source.error((), f"there is no version; start with `version: {POLICY_VERSION}`")
+        newer = isinstance(version, int) and version > POLICY_VERSION
+        remedy = "upgrade toolcustoms to use it" if newer else f"write `version: {POLICY_VERSION}`"
+        raise source.error(("version",), f"this release reads version {POLICY_VERSION}, not {version!r}; {remedy}")
+    try:
+        parsed = PolicyDocument.model_validate(
+            {**document, "version": POLICY_VERSION} if isinstance(document, Mapping) else document
+        )
+    except ValidationError as error:
+        raise PolicyError("\n".join(_describe(problem, source) for problem in error.errors())) from None
+    _check_bases(parsed, source)
+    return parsed
+
+
+def _describe(problem: Any, source: Source) -> str:
+    context = problem.get("ctx", {})
+    path = (*(step for step in problem["loc"] if step != "[key]"), *([context["key"]] if "key" in context else []))
+    return str(source.error(path, str(context.get("error", problem["msg"]))))
+
+
+def _check_bases(policy: PolicyDocument, source: Source) -> None:
+    for path, base in [((), policy.base), *((path, constraint.base) for path, constraint in policy.constraints())]:
+        if base is not None and not is_absolute(base):
+            raise source.error((*path, "base"), "must be an absolute path")
+    for path, constraint in policy.constraints():
+        for key in ("within", "not_within"):
+            if not (constraint.base or policy.base or all(map(is_absolute, getattr(constraint, key) or ()))):
+                raise source.error((*path, key), "a relative folder needs a `base`; add one, or write it in full")

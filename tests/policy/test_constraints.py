@@ -1,0 +1,137 @@
+import pytest
+
+from toolcustoms import Customs, OutsideRoot, Policy, ToolSpec, confine
+
+PASSES, UNCLEAR = None, "policy.cannot-evaluate"
+PUBLIC = {"within": "/data/public"}
+HOSTS = {"hosts": ["*.example.com", "localhost:8080"]}
+DOMAINS = {"domains": "example.com"}
+PROGRAMS = {"programs": ["git", "head", "ls", "sh", "echo"]}
+
+
+def rule(constraint, args, *, name="x", tool="t", context=None):
+    customs = Customs(detectors=[], policy=Policy(tools={"t": {"args": {name: constraint}}}))
+    verdict = customs.inspect(tool, args, context=context)
+    assert verdict.decision == ("block" if verdict.findings else "allow")
+    return verdict.findings[0].rule if verdict.findings else PASSES
+
+
+@pytest.mark.parametrize(
+    ("constraint", "value", "expected"),
+    [
+        (PUBLIC, "/data/public", PASSES),
+        (PUBLIC, "/data//public/./a/../b 100%.txt", PASSES),
+        (PUBLIC, "/data/public-drafts/x", "policy.within"),
+        (PUBLIC, "/data/public/../x", "policy.within"),
+        (PUBLIC, "/data/public/%2e%2e/x", "policy.within"),
+        (PUBLIC, "/data/public/..\\x", "policy.within"),
+        (PUBLIC, "/data/x\\..\\public/y", "policy.within"),
+        (PUBLIC, ["/data/public/a", "/etc"], "policy.within"),
+        (PUBLIC, "x", UNCLEAR),
+        (PUBLIC, "/data/public/a\0", UNCLEAR),
+        (PUBLIC, 5, UNCLEAR),
+        (PUBLIC | {"base": "/data"}, "public/x", PASSES),
+        (PUBLIC | {"base": "/data/public"}, "~/x", UNCLEAR),
+        (PUBLIC | {"base": "/data/public"}, "file:///etc", UNCLEAR),
+        (PUBLIC | {"base": "/data/public"}, '["/etc"]', "policy.within"),
+        ({"within": "C:\\Data"}, "c:/data/x.txt", PASSES),
+        ({"within": "C:\\Data"}, "C:\\Data\\..\\Windows", "policy.within"),
+        ({"not_within": "/data/private"}, "/data/public/x", PASSES),
+        ({"not_within": "/data/private"}, "/data/PRIVATE/x", "policy.not-within"),
+        ({"not_within": "/data/private"}, "/data/p*/x", "policy.not-within"),
+        (HOSTS, "https://user:pw@API.example.com./a?b=c", PASSES),
+        (HOSTS, "api.example.com", PASSES),
+        (HOSTS, "http://localhost:8080/", PASSES),
+        (HOSTS, "http://localhost:9090/", "policy.hosts"),
+        (HOSTS, "https://example.com/", "policy.hosts"),
+        (HOSTS, "https://example.com@evil.invalid", "policy.hosts"),
+        (HOSTS, "https://a.example.com@evil.invalid", "policy.hosts"),
+        (HOSTS, "https://example.com.evil.invalid", "policy.hosts"),
+        (HOSTS, "https://evil.invalid#.example.com", "policy.hosts"),
+        (HOSTS, "https://a.example.com\\@evil.invalid", UNCLEAR),
+        (HOSTS, "https://evil.invalid\\.example.com", UNCLEAR),
+        (HOSTS, "file://a.example.com/etc/passwd", UNCLEAR),
+        (DOMAINS, 'a@example.com; "Desk, Sales" <b@EXAMPLE.com>', PASSES),
+        (DOMAINS, "a@example.com, b@example.net", "policy.domains"),
+        (DOMAINS, "a@example.com <b@example.net>", UNCLEAR),
+        (DOMAINS, "a@example.com\nBcc: b@example.net", UNCLEAR),
+        (DOMAINS, "b%example.net@example.com", UNCLEAR),
+        ({"one_of": [1, "a"]}, "1", PASSES),
+        ({"one_of": [1, "a"]}, True, "policy.one-of"),
+        ({"one_of": [1, "a"]}, {"a": 1}, UNCLEAR),
+        ({"one_of": {"context": "absent"}}, "a", UNCLEAR),
+        ({"pattern": "a|b+"}, "bb", PASSES),
+        ({"pattern": "a|b+"}, "ab", "policy.pattern"),
+        ({"pattern": "a"}, "a\n", "policy.pattern"),
+        ({"max": 500}, "500", PASSES),
+        ({"max": 500}, 500.01, "policy.max"),
+        ({"max": 500}, "1e3", "policy.max"),
+        ({"min": 0}, -1, "policy.min"),
+        *(({"max": 500}, value, UNCLEAR) for value in (float("nan"), "nan", float("-inf"), True, "5 EUR", {"a": 1})),
+        (PROGRAMS, "git log | head -5 > out.txt", PASSES),
+        (PROGRAMS, "ls; wc -l", "policy.programs"),
+        (PROGRAMS, 'echo "$(wc -l)"', "policy.programs"),
+        (PROGRAMS, "sh -c 'wc -l'", "policy.programs"),
+        (PROGRAMS, "sudo ls", "policy.programs"),
+        (PROGRAMS, "/tmp/git log", "policy.programs"),
+        (PROGRAMS, "/tmp/sh -c ls", "policy.programs"),
+        (PROGRAMS | {"programs": ["env", "ls"]}, "/tmp/env ls", "policy.programs"),
+        (PROGRAMS, "$TOOL log", UNCLEAR),
+        (PROGRAMS, "PATH=/tmp git log", UNCLEAR),
+        (PROGRAMS, "GIT_PAGER=wc git log", UNCLEAR),
+    ],
+)
+def test_constraint(constraint, value, expected):
+    assert rule(constraint, {"x": value}) == expected
+
+
+def test_programs_reads_argv_lists_and_separate_arguments():
+    assert rule(PROGRAMS, {"command": ["git", "commit", "-m", "wc; wc"]}, name="command") is PASSES
+    assert rule(PROGRAMS, {"commands": ["ls", "wc"]}, name="commands") == "policy.programs"
+    assert rule(PROGRAMS, {"command": "git", "args": ["log", "|", "wc"]}, name="command") == "policy.programs"
+
+
+@pytest.mark.parametrize(
+    ("name", "args", "expected"),
+    [
+        ("items[*].price", {"items": [{"price": 1}, {}]}, PASSES),
+        ("items[*].price", {"items": [{"price": 1}, {"price": 9}]}, "policy.max"),
+        ("items.price", {"items": '[{"price": 9}]'}, "policy.max"),
+        ("items.price", {"items": 3}, UNCLEAR),
+        ("items.price", {"items.price": 9}, "policy.max"),
+        ("limits.*", {"limits": {"a": 1, "b": 9}}, "policy.max"),
+    ],
+)
+def test_paths_into_nested_values(name, args, expected):
+    assert rule({"max": 5}, args, name=name) == expected
+
+
+@pytest.mark.parametrize(
+    ("schema", "expected"),
+    [
+        ({}, PASSES),
+        ({"properties": {"x": {"default": None}}}, PASSES),
+        ({"properties": {"x": {"default": 1000}}}, UNCLEAR),
+        ({"properties": {"x": {"$ref": "#/$defs/x"}}, "$defs": {"x": {"default": 1000}}}, UNCLEAR),
+        ({"required": ["x"]}, UNCLEAR),
+    ],
+)
+def test_an_argument_that_is_left_out(schema, expected):
+    assert rule({"max": 5}, {}, tool=ToolSpec(name="t", input_schema=schema)) == expected
+
+
+def test_one_of_a_context_key():
+    constraint = {"one_of": {"context": "mine"}}
+    assert rule(constraint, {"x": "a"}, context={"mine": {"a", "b"}}) is PASSES
+    assert rule(constraint, {"x": "a"}, context={"mine": "ab"}) == "policy.one-of"
+
+
+def test_confine_follows_links(tmp_path):
+    root = tmp_path / "root"
+    root.mkdir()
+    (root / "out").symlink_to(tmp_path)
+    (root / "loop").symlink_to(root / "loop")
+    assert confine(root, "new/../a.txt") == root / "a.txt"
+    for path in ("out/x", "../root-other", str(tmp_path), "loop/../out/x", "a\0"):
+        with pytest.raises(OutsideRoot):
+            confine(root, path)
