@@ -17,8 +17,28 @@ class PolicyError(CustomsError, ValueError):
     """A policy is broken. Each line of the message gives a place, the problem and the remedy."""
 
 
+class BadKey(CustomsError, ValueError):
+    """A key is malformed, unreadable or weak."""
+
+
+class StoreError(CustomsError):
+    """A store, export or checkpoint cannot be used: it is not ours, is damaged, or is from a newer release."""
+
+
+class StoreUnavailable(StoreError):
+    """A store cannot do its job just now: its disk is full, it is locked, or its server is down."""
+
+
 class OutsideRoot(CustomsError, PermissionError):
     """Raised by `confine` for a path that leads out of its folder."""
+
+
+class UnguardedTool(CustomsError):
+    """Under the strict preset: an agent has a tool that cannot be intercepted."""
+
+
+class UnguardedToolWarning(UserWarning):
+    """An agent has a tool that cannot be intercepted, such as one that the provider runs."""
 
 
 class CallBlocked(CustomsError):
@@ -46,6 +66,10 @@ class NotApprovedReason(StrEnum):
     NO_APPROVER = "no approver"
     HOOK_FAILED = "hook failed"
     ARGUMENTS_CHANGED = "arguments changed"
+    TIMED_OUT = "timed out"
+    EXPIRED = "expired"
+    REPLAYED = "replayed"
+    WRONG_CALL = "answer for another call"
 
 
 class CallNotApproved(CallBlocked):

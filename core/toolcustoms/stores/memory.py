@@ -1,21 +1,41 @@
-"""The default store: the newest events of this process."""
+"""The default store: bounded, and gone when the process ends."""
 
 from __future__ import annotations
 
+import heapq
+import os
 import threading
-from collections import deque
-from collections.abc import Iterator
+import time
+from collections import OrderedDict, deque
+from collections.abc import Iterator, Mapping, Sequence
 
+from toolcustoms.errors import StoreUnavailable
 from toolcustoms.stores.chain import GENESIS, Head, Link
 
 
 class MemoryStore:
-    def __init__(self, *, max_events: int = 10_000) -> None:
-        if max_events < 1:
-            raise ValueError("max_events must be at least 1")
-        self._max_events = max_events
+    shared = False
+
+    def __init__(
+        self,
+        *,
+        max_events: int = 10_000,
+        max_event_chars: int = 64 * 2**20,
+        max_tokens: int = 1_000_000,
+        max_state_fields: int = 1_000_000,
+    ) -> None:
+        if min(max_events, max_event_chars, max_tokens, max_state_fields) < 1:
+            raise ValueError("each bound of a MemoryStore must be at least 1")
+        self._max_events, self._max_chars = max_events, max_event_chars
+        self._max_tokens, self._max_fields = max_tokens, max_state_fields
         self._links: deque[Link] = deque()
+        self._chars = 0
         self._anchor = self._head = GENESIS
+        self._tokens: set[str] = set()
+        self._token_expiries: list[tuple[float, str]] = []
+        self._states: OrderedDict[str, tuple[float, dict[str, str]]] = OrderedDict()  # least recently written first
+        self._fields = 0
+        self._key = os.urandom(32)
         self._lock = threading.Lock()
 
     def append(self, body: str) -> Link:
@@ -23,14 +43,80 @@ class MemoryStore:
             link = self._head.extend(body)
             self._links.append(link)
             self._head = link.head
-            if len(self._links) > self._max_events:
-                self._anchor = self._links.popleft().head
+            self._chars += len(body)
+            while len(self._links) > self._max_events or (self._chars > self._max_chars and len(self._links) > 1):
+                self._drop_oldest()
         return link
+
+    def _drop_oldest(self) -> None:
+        link = self._links.popleft()
+        self._anchor = link.head
+        self._chars -= len(link.body)
 
     def head(self) -> Head:
         return self._head
 
     def read(self) -> tuple[Head, Iterator[Link]]:
-        """The links that are kept, oldest first, and the place in the chain that the first of them follows."""
         with self._lock:
             return self._anchor, iter(self._links.copy())
+
+    def read_backwards(self) -> Iterator[Link]:
+        with self._lock:
+            return reversed(self._links.copy())
+
+    def prune(self, through: int) -> None:
+        with self._lock:
+            while self._links and self._links[0].sequence <= through:
+                self._drop_oldest()
+
+    def spend(self, token: str, ttl_seconds: float) -> bool:
+        now = time.time()
+        with self._lock:
+            while self._token_expiries and self._token_expiries[0][0] <= now:
+                self._tokens.remove(heapq.heappop(self._token_expiries)[1])
+            if token in self._tokens:
+                return False
+            if len(self._tokens) >= self._max_tokens:
+                raise StoreUnavailable(f"the memory store holds its limit of {self._max_tokens:,} live tokens")
+            self._tokens.add(token)
+            heapq.heappush(self._token_expiries, (now + ttl_seconds, token))
+            return True
+
+    def put_state(self, key: str, fields: Mapping[str, str], ttl_seconds: float, *, keep: bool = False) -> int:
+        now = time.time()
+        with self._lock:
+            expires, state = self._pop_state(key)
+            if expires <= now:
+                state = {}
+            state.update({name: value for name, value in fields.items() if name not in state} if keep else fields)
+            while self._states:
+                oldest, (oldest_expires, _) = next(iter(self._states.items()))
+                if oldest_expires > now and self._fields + len(state) <= self._max_fields:
+                    break
+                self._pop_state(oldest)
+            self._states[key] = now + ttl_seconds, state
+            self._fields += len(state)
+            return len(state)
+
+    def _pop_state(self, key: str) -> tuple[float, dict[str, str]]:
+        expires, state = self._states.pop(key, (0.0, {}))
+        self._fields -= len(state)
+        return expires, state
+
+    def get_state(self, key: str, names: Sequence[str]) -> dict[str, str]:
+        with self._lock:
+            expires, state = self._states.get(key, (0.0, {}))
+            return {name: state[name] for name in names if name in state} if expires > time.time() else {}
+
+    def delete_state(self, key: str) -> None:
+        with self._lock:
+            self._pop_state(key)
+
+    def digest_key(self) -> bytes:
+        return self._key
+
+    def flush(self) -> None:
+        """Nothing here survives the process."""
+
+    def close(self) -> None:
+        """There is nothing to release."""

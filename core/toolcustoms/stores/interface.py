@@ -1,0 +1,56 @@
+"""What every store does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol, runtime_checkable
+
+from toolcustoms.stores.chain import Head, Link
+
+DEFAULT_TIMEOUT_SECONDS = 5.0
+PAGE = 500
+"""How many links a store reads or prunes at a time."""
+
+
+@runtime_checkable
+class Store(Protocol):
+    """Provisional: a later release may add methods.
+
+    Each method is atomic, safe to call from any thread, and raises `StoreUnavailable` within a bounded time when it
+    cannot do its job.
+    """
+
+    shared: bool
+    """Whether other processes see the same data. Such a store does I/O, so async callers use it from a thread."""
+
+    def append(self, body: str) -> Link:
+        """Adds `head().extend(body)` to the chain."""
+
+    def head(self) -> Head: ...
+
+    def read(self) -> tuple[Head, Iterator[Link]]:
+        """The links that are kept, oldest first, and the place in the chain that the first of them follows."""
+
+    def read_backwards(self) -> Iterator[Link]: ...
+
+    def prune(self, through: int) -> None:
+        """Drops the links up to and including this sequence number, and remembers the last one's hash."""
+
+    def spend(self, token: str, ttl_seconds: float) -> bool:
+        """True the first time, and False from then until the token expires. A live token is never evicted."""
+
+    def put_state(self, key: str, fields: Mapping[str, str], ttl_seconds: float, *, keep: bool = False) -> int:
+        """Sets fields under `key`, or with `keep` only the new ones. Renews the key, and returns its field count."""
+
+    def get_state(self, key: str, names: Sequence[str]) -> dict[str, str]:
+        """Those of the fields that exist. A key may expire or be evicted, but only as a whole."""
+
+    def delete_state(self, key: str) -> None: ...
+
+    def digest_key(self) -> bytes:
+        """A random key that is the same for everyone who shares the store, kept apart from the events."""
+
+    def flush(self) -> None:
+        """Returns once all that was written would survive a power loss, as far as the store can promise it."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,221 @@
+"""A store on a Redis or Valkey server, for many hosts on one chain.
+
+Keys start with `toolcustoms:{NAMESPACE}:`. Events are a stream whose ids are their sequence numbers. Tokens are a
+sorted set with no expiry of its own, because a server that is short of memory evicts keys that have one.
+"""
+
+from __future__ import annotations
+
+import os
+import random
+import re
+import threading
+import time
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from toolcustoms.errors import StoreError, StoreUnavailable
+from toolcustoms.stores.chain import GENESIS, Head, Link
+from toolcustoms.stores.interface import DEFAULT_TIMEOUT_SECONDS, PAGE
+
+FORMAT_VERSION = 1
+
+_PAUSE_SECONDS = 0.002
+# Scripts cannot compute SHA-256, so the client builds the link and the server takes it only if it follows the head.
+_APPEND = f"""
+local head = redis.call('HMGET', KEYS[1], 'sequence', 'hash')
+head = {{head[1] or '{GENESIS.sequence}', head[2] or '{GENESIS.hash}'}}
+if head[2] ~= ARGV[2] then return head end
+redis.call('XADD', KEYS[2], ARGV[1] .. '-0', 'previous', ARGV[2], 'hash', ARGV[3], 'body', ARGV[4])
+redis.call('HSET', KEYS[1], 'sequence', ARGV[1], 'hash', ARGV[3])
+redis.call('HSETNX', KEYS[1], 'version', '{FORMAT_VERSION}')
+"""
+_PRUNE_PAGE = f"""
+local page = redis.call('XRANGE', KEYS[2], '-', ARGV[1], 'COUNT', {PAGE})
+if #page == 0 then return 0 end
+local id, fields = unpack(page[#page])
+local sequence = string.match(id, '%d+')
+redis.call('XTRIM', KEYS[2], 'MINID', sequence .. '-1')
+redis.call('HSET', KEYS[1], 'anchor_sequence', sequence, 'anchor_hash', fields[4])
+return 1
+"""
+_SPEND = """
+local time = redis.call('TIME')
+local now = time[1] + time[2] / 1000000
+redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now)
+return redis.call('ZADD', KEYS[1], 'NX', now + ARGV[2], ARGV[1])
+"""
+_PUT_STATE = """
+for index = 3, #ARGV, 2 do redis.call(ARGV[1], KEYS[1], ARGV[index], ARGV[index + 1]) end
+redis.call('PEXPIRE', KEYS[1], ARGV[2])
+return redis.call('HLEN', KEYS[1])
+"""
+
+
+class RedisStore:
+    """The namespace can also be given in the URL, as `?namespace=NAME`. The server need not be up yet."""
+
+    shared = True
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        namespace: str = "default",
+        timeout_seconds: float = DEFAULT_TIMEOUT_SECONDS,
+        create: bool = True,
+    ) -> None:
+        try:
+            import redis
+            from redis.backoff import NoBackoff
+            from redis.retry import Retry
+        except ImportError:
+            raise StoreError("a Redis store needs the `redis` extra of toolcustoms") from None
+        address, _, query = url.partition("?")
+        options = dict(parse_qsl(query))
+        namespace = options.pop("namespace", namespace)
+        if not re.fullmatch(r"[\w.-]+", namespace):
+            raise StoreError("a namespace is made of letters, digits, dots, dashes and underscores")
+        try:
+            self._client: Any = redis.Redis.from_url(
+                f"{address}?{urlencode(options)}",
+                socket_timeout=timeout_seconds,
+                socket_connect_timeout=timeout_seconds,
+                retry=Retry(NoBackoff(), 0),  # a token whose reply was lost must not be spent a second time
+                decode_responses=True,
+                encoding_errors="replace",
+            )
+        except ValueError:
+            raise StoreError("the store's URL is not valid") from None  # its text may hold a password
+        self._errors = redis.exceptions
+        self._prefix = f"toolcustoms:{{{namespace}}}:"
+        self._chain = [self._prefix + "meta", self._prefix + "events"]
+        self._append, self._prune_page, self._spend, self._put_state = map(
+            self._client.register_script, (_APPEND, _PRUNE_PAGE, _SPEND, _PUT_STATE)
+        )
+        self._timeout, self._create, self._checked = timeout_seconds, create, False
+        self._last_seen, self._lock = GENESIS, threading.Lock()
+        _stores.add(self)
+        with suppress(StoreUnavailable):
+            self.head()
+
+    @contextmanager
+    def _server(self) -> Iterator[Any]:
+        try:
+            if not self._checked:
+                self._check_server()
+            yield self._client
+        except self._errors.RedisError as error:
+            self._checked = False
+            raise StoreUnavailable(f"the Redis store failed: {error}") from None
+
+    def _check_server(self) -> None:
+        meta = self._chain[0]
+        kind = self._client.type(meta)
+        version = self._client.hget(meta, "version") if kind == "hash" else None
+        if version is None and (kind != "none" or not self._create):
+            raise StoreError(f"the server has no toolcustoms store under {self._prefix}")
+        if version not in (None, str(FORMAT_VERSION)):
+            raise StoreError(f"{self._prefix} has store format {version}; upgrade toolcustoms to open it")
+        with suppress(self._errors.NoPermissionError):
+            memory = self._client.info("memory")
+            if memory.get("maxmemory") and str(memory.get("maxmemory_policy")).startswith("allkeys"):
+                raise StoreError("the server may evict live tokens; set maxmemory-policy to noeviction or volatile-lru")
+        if version is None:
+            self._client.hsetnx(meta, "version", FORMAT_VERSION)
+        self._checked = True
+
+    def append(self, body: str) -> Link:
+        deadline = time.monotonic() + self._timeout
+        if self._lock.acquire(timeout=self._timeout):
+            try:
+                attempts = 0
+                while time.monotonic() < deadline:
+                    link = self._last_seen.extend(body)
+                    with self._server():
+                        newer = self._append(self._chain, link)
+                    self._last_seen = Head(int(newer[0]), newer[1]) if newer else link.head
+                    if not newer:
+                        return link
+                    # A head is fresh only straight after a miss, so pause between pairs of attempts.
+                    if (attempts := attempts + 1) % 2 == 0:
+                        time.sleep(random.uniform(0, _PAUSE_SECONDS))
+            finally:
+                self._lock.release()
+        raise StoreUnavailable("the Redis store is busy")
+
+    def _place(self, prefix: str) -> Head:
+        with self._server() as server:
+            sequence, digest = server.hmget(self._chain[0], [prefix + "sequence", prefix + "hash"])
+        return GENESIS if sequence is None else Head(int(sequence), digest)
+
+    def head(self) -> Head:
+        return self._place("")
+
+    def read(self) -> tuple[Head, Iterator[Link]]:
+        return self._place("anchor_"), self._pages("xrange", "-", str(self.head().sequence))
+
+    def read_backwards(self) -> Iterator[Link]:
+        return self._pages("xrevrange", "+", "-")
+
+    def _pages(self, command: str, position: str, end: str) -> Iterator[Link]:
+        while True:
+            with self._server() as server:
+                page = getattr(server, command)(self._chain[1], position, end, count=PAGE)
+            for id, fields in page:
+                yield Link(int(id.partition("-")[0]), *(fields.get(name, "") for name in Link._fields[1:]))
+            if len(page) < PAGE:
+                return
+            position = "(" + page[-1][0]
+
+    def prune(self, through: int) -> None:
+        with self._server():
+            while self._prune_page(self._chain, [max(through, 0)]):
+                pass
+
+    def spend(self, token: str, ttl_seconds: float) -> bool:
+        with self._server():
+            return bool(self._spend([self._prefix + "tokens"], [token, ttl_seconds]) == 1)
+
+    def put_state(self, key: str, fields: Mapping[str, str], ttl_seconds: float, *, keep: bool = False) -> int:
+        arguments = ["HSETNX" if keep else "HSET", max(1, round(ttl_seconds * 1000))]
+        with self._server():
+            flat = [part for field in fields.items() for part in field]
+            return int(self._put_state([f"{self._prefix}state:{key}"], arguments + flat))
+
+    def get_state(self, key: str, names: Sequence[str]) -> dict[str, str]:
+        with self._server() as server:
+            values = server.hmget(f"{self._prefix}state:{key}", names) if names else []
+        return {name: value for name, value in zip(names, values, strict=True) if value is not None}
+
+    def delete_state(self, key: str) -> None:
+        with self._server() as server:
+            server.delete(f"{self._prefix}state:{key}")
+
+    def digest_key(self) -> bytes:
+        with self._server() as server:
+            server.set(self._prefix + "digest-key", os.urandom(32).hex(), nx=True)
+            return bytes.fromhex(server.get(self._prefix + "digest-key"))
+
+    def flush(self) -> None:
+        """Every write has already reached the server. What reaches its disk is up to its own settings."""
+        self.head()
+
+    def close(self) -> None:
+        self._client.close()
+
+
+_stores: weakref.WeakSet[RedisStore] = weakref.WeakSet()
+
+
+def _renew_locks() -> None:
+    # The thread that held one at the fork does not exist in the child.
+    for store in _stores:
+        store._lock = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_locks)

@@ -1,0 +1,203 @@
+"""A store in one SQLite file, for the threads and processes of one machine.
+
+It uses a write-ahead log with `synchronous=NORMAL`: a commit survives a killed process at once, and a power loss after
+the next sync. Spending a token and `flush` sync.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from toolcustoms.errors import StoreError, StoreUnavailable
+from toolcustoms.stores.chain import GENESIS, Head, Link
+from toolcustoms.stores.interface import DEFAULT_TIMEOUT_SECONDS, PAGE
+from toolcustoms.stores.private_files import new_private_file
+from toolcustoms.stores.sqlite_connection import Connection
+
+FORMAT_VERSION = 1
+
+_APPLICATION_ID = int.from_bytes(b"TCUS")
+_WRITE = "BEGIN IMMEDIATE"
+_KEY_PREFIX = "toolcustoms-digest-key-1:"
+_PAGE_CHARS = 4 * 2**20
+_SCHEMA = f"""
+CREATE TABLE events (sequence INTEGER PRIMARY KEY, previous TEXT NOT NULL, hash TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE anchor (sequence INTEGER NOT NULL, hash TEXT NOT NULL, flushes INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE tokens (token TEXT PRIMARY KEY, expires REAL NOT NULL) WITHOUT ROWID;
+CREATE INDEX tokens_by_expiry ON tokens (expires);
+CREATE TABLE states (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, expires REAL NOT NULL, size INTEGER NOT NULL);
+CREATE INDEX states_by_expiry ON states (expires);
+CREATE TABLE fields (state INTEGER NOT NULL REFERENCES states ON DELETE CASCADE, name TEXT NOT NULL,
+    value TEXT NOT NULL, PRIMARY KEY (state, name)) WITHOUT ROWID;
+INSERT INTO anchor (sequence, hash) VALUES ({GENESIS.sequence}, '{GENESIS.hash}');
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION}
+"""
+
+
+class SQLiteStore:
+    """Raises `StoreError`, leaving the file untouched, if it is not ours or is from a newer release."""
+
+    shared = True
+
+    def __init__(
+        self, path: str | os.PathLike[str], *, timeout_seconds: float = DEFAULT_TIMEOUT_SECONDS, create: bool = True
+    ) -> None:
+        self._path, self._create = Path(path).expanduser().absolute(), create
+        try:
+            # Only if it is new: closing a second descriptor of an open database would drop this process's locks.
+            if create:
+                with suppress(FileExistsError):
+                    self._path.touch(mode=0o600, exist_ok=False)
+            self._path.stat()
+        except OSError as error:
+            raise StoreError(f"{self._path}: {error.strerror}") from None
+        self._connection = Connection(self._path, timeout_seconds, self._prepare)
+        self.head()
+
+    def _prepare(self, db: sqlite3.Connection) -> None:
+        if self._is_blank(db):
+            self._path.chmod(0o600)
+            db.execute("PRAGMA journal_mode = WAL")
+            with db:
+                db.execute(_WRITE)
+                if self._is_blank(db):  # another process may have been quicker
+                    for statement in _SCHEMA.split(";"):
+                        db.execute(statement)
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA foreign_keys = ON")
+
+    def _is_blank(self, db: sqlite3.Connection) -> bool:
+        application, version, tables = db.execute(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        # SQLite reads a file of one byte as an empty database.
+        if (application, version, tables) == (0, 0, 0) and self._create and self._path.stat().st_size != 1:
+            return True
+        if application != _APPLICATION_ID:
+            raise StoreError(f"{self._path} is not a toolcustoms store")
+        if version != FORMAT_VERSION:
+            raise StoreError(f"{self._path} has store format {version}; upgrade toolcustoms to open it")
+        return False
+
+    def append(self, body: str) -> Link:
+        def work(db: sqlite3.Connection) -> Link:
+            link = _head(db).extend(body)
+            db.execute("INSERT INTO events VALUES (?, ?, ?, ?)", link)
+            return link
+
+        return self._connection.run(work, _WRITE)
+
+    def head(self) -> Head:
+        return self._connection.run(_head)
+
+    def read(self) -> tuple[Head, Iterator[Link]]:
+        anchor, last = self._connection.run(lambda db: (_anchor(db), _head(db).sequence))
+        return anchor, self._pages("sequence > ? AND sequence <= ? ORDER BY sequence", -(2**63), last)
+
+    def read_backwards(self) -> Iterator[Link]:
+        return self._pages("sequence < ? AND sequence >= ? ORDER BY sequence DESC", 2**63 - 1, 0)
+
+    def _pages(self, clause: str, position: int, end: int) -> Iterator[Link]:
+        """A short transaction for each page, so that a slow reader holds up no writer and no fork."""
+        # As bytes, so that a row that was tampered into something else is reported and does not raise.
+        query = f"SELECT sequence, previous, hash, CAST(body AS BLOB) FROM events WHERE {clause} LIMIT {PAGE}"
+
+        def next_page(db: sqlite3.Connection) -> list[Link]:
+            page, chars = [], 0
+            for sequence, previous, digest, body in db.execute(query, (position, end)):
+                page.append(Link(sequence, previous, digest, body.decode(errors="replace")))
+                if (chars := chars + len(body)) > _PAGE_CHARS:
+                    break
+            return page
+
+        while page := self._connection.run(next_page):
+            yield from page
+            position = page[-1].sequence
+
+    def prune(self, through: int) -> None:
+        def drop_page(db: sqlite3.Connection) -> bool:
+            rows = db.execute(
+                f"SELECT sequence, hash FROM events WHERE sequence <= ? ORDER BY sequence LIMIT {PAGE}", (through,)
+            ).fetchall()
+            if rows:
+                db.execute("UPDATE anchor SET sequence = ?, hash = ?", rows[-1])
+                db.execute("DELETE FROM events WHERE sequence <= ?", rows[-1][:1])
+            return bool(rows)
+
+        while self._connection.run(drop_page, _WRITE):
+            pass
+
+    def spend(self, token: str, ttl_seconds: float) -> bool:
+        def work(db: sqlite3.Connection) -> bool:
+            now = time.time()
+            db.execute("DELETE FROM tokens WHERE expires <= ?", (now,))
+            return db.execute("INSERT OR IGNORE INTO tokens VALUES (?, ?)", (token, now + ttl_seconds)).rowcount == 1
+
+        return self._connection.run(work, _WRITE, sync=True)
+
+    def put_state(self, key: str, fields: Mapping[str, str], ttl_seconds: float, *, keep: bool = False) -> int:
+        def work(db: sqlite3.Connection) -> int:
+            now = time.time()
+            db.execute("DELETE FROM states WHERE key = ? AND expires <= ?", (key, now))
+            db.execute("DELETE FROM states WHERE id IN (SELECT id FROM states WHERE expires <= ? LIMIT 4)", (now,))
+            db.execute("INSERT OR IGNORE INTO states (key, expires, size) VALUES (?, 0, 0)", (key,))
+            state, size = db.execute("SELECT id, size FROM states WHERE key = ?", (key,)).fetchone()
+            rows = [(value, state, name) for name, value in fields.items()]
+            if not keep:
+                db.executemany("UPDATE fields SET value = ? WHERE state = ? AND name = ?", rows)
+            added = db.executemany("INSERT OR IGNORE INTO fields (value, state, name) VALUES (?, ?, ?)", rows).rowcount
+            size += max(added, 0)
+            db.execute("UPDATE states SET expires = ?, size = ? WHERE id = ?", (now + ttl_seconds, size, state))
+            return int(size)
+
+        return self._connection.run(work, _WRITE)
+
+    def get_state(self, key: str, names: Sequence[str]) -> dict[str, str]:
+        query = (
+            "SELECT name, fields.value FROM states JOIN fields ON state = states.id"
+            " WHERE states.key = ? AND expires > ? AND name IN (SELECT value FROM json_each(?))"
+        )
+        return self._connection.run(lambda db: dict(db.execute(query, (key, time.time(), json.dumps(list(names))))))
+
+    def delete_state(self, key: str) -> None:
+        self._connection.run(lambda db: db.execute("DELETE FROM states WHERE key = ?", (key,)).rowcount, _WRITE)
+
+    def digest_key(self) -> bytes:
+        # In a file of its own, so that a copy of the database does not let its reader guess at arguments.
+        file = self._path.with_name(self._path.name + ".key")
+        try:
+            if not file.exists():
+                with suppress(FileExistsError), new_private_file(file) as draft:
+                    draft.write(f"{_KEY_PREFIX}{os.urandom(32).hex()}\n")
+            text = file.read_text("ascii")
+            if not text.startswith(_KEY_PREFIX):
+                raise ValueError("it is not a digest key")
+            return bytes.fromhex(text.removeprefix(_KEY_PREFIX))
+        except (OSError, ValueError) as error:
+            raise StoreUnavailable(f"{file}: {error}") from None
+
+    def flush(self) -> None:
+        # Syncing any commit syncs the whole log before it, and unlike a checkpoint this waits for no reader.
+        self._connection.run(
+            lambda db: db.execute("UPDATE anchor SET flushes = flushes + 1").rowcount, _WRITE, sync=True
+        )
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def _anchor(db: sqlite3.Connection) -> Head:
+    return Head(*(db.execute("SELECT sequence, hash FROM anchor").fetchone() or GENESIS))
+
+
+def _head(db: sqlite3.Connection) -> Head:
+    row = db.execute("SELECT sequence, hash FROM events ORDER BY sequence DESC LIMIT 1").fetchone()
+    return Head(*row) if row else _anchor(db)

@@ -1,0 +1,107 @@
+"""One SQLite connection that threads share, that waits a bounded time, and that never crosses a fork."""
+
+from __future__ import annotations
+
+import os
+import random
+import sqlite3
+import threading
+import time
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from toolcustoms.errors import StoreError, StoreUnavailable
+
+Result = TypeVar("Result")
+
+_PAUSE_SECONDS = 0.002
+
+
+class Connection:
+    def __init__(self, path: Path, timeout_seconds: float, prepare: Callable[[sqlite3.Connection], None]) -> None:
+        self._path, self._timeout, self._prepare = path, timeout_seconds, prepare
+        self._db: sqlite3.Connection | None = None
+        self._lock = threading.Lock()
+        with _registry_lock:
+            _registry.add(self)
+
+    def run(self, work: Callable[[sqlite3.Connection], Result], begin: str = "BEGIN", *, sync: bool = False) -> Result:
+        """Runs `work` in one transaction. With `sync`, the commit reaches the disk before this returns."""
+        deadline = time.monotonic() + self._timeout
+        if not self._lock.acquire(timeout=self._timeout):
+            raise StoreUnavailable(f"{self._path} is busy")
+        try:
+            while True:
+                try:
+                    return self._transact(work, begin, sync)
+                except sqlite3.Error as error:
+                    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                    if code == sqlite3.SQLITE_NOTADB:
+                        raise StoreError(f"{self._path} is not a toolcustoms store") from None
+                    if code != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        self._disconnect()
+                        raise StoreUnavailable(f"{self._path}: {error}") from None
+                # SQLite's own waits grow to 100 ms, which starves one writer among many.
+                time.sleep(random.uniform(0, _PAUSE_SECONDS))
+        finally:
+            self._lock.release()
+
+    def _transact(self, work: Callable[[sqlite3.Connection], Result], begin: str, sync: bool) -> Result:
+        db = self._db or self._connect()
+        if sync:
+            db.execute("PRAGMA synchronous = FULL")
+        try:
+            with db:
+                db.execute(begin)
+                return work(db)
+        finally:
+            if sync:
+                db.execute("PRAGMA synchronous = NORMAL")
+
+    def _connect(self) -> sqlite3.Connection:
+        address = f"{self._path.as_uri()}?mode=rw"
+        db = sqlite3.connect(address, uri=True, timeout=0, isolation_level=None, check_same_thread=False)
+        try:
+            self._prepare(db)
+        except BaseException:
+            db.close()
+            raise
+        self._db = db
+        return db
+
+    def _disconnect(self) -> None:
+        if self._db is not None:
+            self._db.close()
+            self._db = None
+
+    def close(self) -> None:
+        """It opens again if it is used again."""
+        with self._lock:
+            self._disconnect()
+
+
+# A child process inherits SQLite's belief that it holds the parent's locks, but not the locks. So every connection
+# is closed before a fork, and each side opens its own afterwards.
+_registry: weakref.WeakSet[Connection] = weakref.WeakSet()
+_registry_lock = threading.Lock()
+_held: list[Connection] = []
+
+
+def _before_fork() -> None:
+    _registry_lock.acquire()
+    for connection in list(_registry):
+        connection._lock.acquire()
+        _held.append(connection)
+        connection._disconnect()
+
+
+def _after_fork() -> None:
+    while _held:
+        _held.pop()._lock.release()
+    _registry_lock.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork)
