@@ -11,3 +11,10 @@ os.environ.update(
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
+
+
+def pytest_sessionfinish(session):
+    """CI installs everything that the tests need, so a skip there means that a check did not run."""
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("CI"):
+        session.exitstatus = 1

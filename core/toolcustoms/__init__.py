@@ -1,5 +1,6 @@
 """A firewall for the tool calls of AI agents: allow, ask or block before a tool runs."""
 
+from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.audit.events import Event
 from toolcustoms.audit.verify import ChainStatus
 from toolcustoms.customs import Customs
@@ -8,6 +9,7 @@ from toolcustoms.detectors.reputation import Reputation, static_reputation
 from toolcustoms.detectors.rules import Detector
 from toolcustoms.engine import Stats
 from toolcustoms.errors import (
+    BadKey,
     CallBlocked,
     CallNotApproved,
     CheckUnavailable,
@@ -15,6 +17,10 @@ from toolcustoms.errors import (
     NotApprovedReason,
     OutsideRoot,
     PolicyError,
+    StoreError,
+    StoreUnavailable,
+    UnguardedTool,
+    UnguardedToolWarning,
 )
 from toolcustoms.gate.approval import Approval, ApprovalRequest
 from toolcustoms.gate.decorator import guard
@@ -23,7 +29,8 @@ from toolcustoms.limits import Limits
 from toolcustoms.policy import DEFAULT_POLICY, STRICT_POLICY, Policy, confine
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.records import Decision, Effect, Finding, Role, Severity, Subject, ToolSpec, Verdict
-from toolcustoms.stores.memory import MemoryStore
+from toolcustoms.stores import MemoryStore, RedisStore, SQLiteStore, Store
+from toolcustoms.trust.keys import KeyPair, generate_key_pair
 
 __version__ = "0.1.0"
 
@@ -33,10 +40,12 @@ __all__ = [
     "STRICT_POLICY",
     "Approval",
     "ApprovalRequest",
+    "BadKey",
     "CallBlocked",
     "CallNotApproved",
     "ChainStatus",
     "CheckUnavailable",
+    "Checkpoint",
     "Customs",
     "CustomsError",
     "Decision",
@@ -44,22 +53,31 @@ __all__ = [
     "Effect",
     "Event",
     "Finding",
+    "KeyPair",
     "Limits",
     "MemoryStore",
     "NotApprovedReason",
     "OutsideRoot",
     "Policy",
     "PolicyError",
+    "RedisStore",
     "Reputation",
     "Role",
+    "SQLiteStore",
     "Severity",
     "Stats",
+    "Store",
+    "StoreError",
+    "StoreUnavailable",
     "Subject",
     "ToolCall",
     "ToolSpec",
+    "UnguardedTool",
+    "UnguardedToolWarning",
     "Verdict",
     "confine",
     "decline",
+    "generate_key_pair",
     "guard",
     "static_reputation",
     "terminal_prompt",

@@ -1,16 +1,24 @@
-"""`Customs`: the engine, with the gate in front of it."""
+"""`Customs`: the engine, with the gate in front of it and the audit trail behind."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from itertools import islice
+from typing import Any, Self
 
-from toolcustoms.engine import Context, Engine
+from toolcustoms.audit.checkpoints import Checkpoint
+from toolcustoms.audit.events import Event, EventFilter
+from toolcustoms.audit.trail import Listener
+from toolcustoms.audit.verify import ChainStatus, verify_chain
+from toolcustoms.engine import Context, Engine, Stats
 from toolcustoms.errors import CallNotApproved, NotApprovedReason
 from toolcustoms.gate.approval import AskHook
-from toolcustoms.gate.gate import Cleared, Gate
+from toolcustoms.gate.cleared import Cleared
+from toolcustoms.gate.gate import Gate
 from toolcustoms.reading.plain import as_mapping
-from toolcustoms.records import ToolSpec, Verdict
+from toolcustoms.records import Decision, ToolSpec, Verdict
+from toolcustoms.trust.keys import KeyPair
 
 
 class Customs(Engine):
@@ -22,11 +30,13 @@ class Customs(Engine):
         args: object = None,
         *,
         on_ask: AskHook | None = None,
+        ask_timeout_seconds: float | None = None,
         context: Context | None = None,
     ) -> Verdict:
         """Inspects the call, and returns only if it may run. Otherwise raises `CallBlocked`."""
         named = as_mapping(args)
-        return _unchanged(Gate(self, on_ask=on_ask, context=context).clear(tool, named), named)
+        gate = Gate(self, on_ask=on_ask, ask_timeout_seconds=ask_timeout_seconds, context=context)
+        return _unchanged(gate.clear(tool, named), named)
 
     async def aenforce(
         self,
@@ -34,10 +44,64 @@ class Customs(Engine):
         args: object = None,
         *,
         on_ask: AskHook | None = None,
+        ask_timeout_seconds: float | None = None,
         context: Context | None = None,
     ) -> Verdict:
         named = as_mapping(args)
-        return _unchanged(await Gate(self, on_ask=on_ask, context=context).aclear(tool, named), named)
+        gate = Gate(self, on_ask=on_ask, ask_timeout_seconds=ask_timeout_seconds, context=context)
+        return _unchanged(await gate.aclear(tool, named), named)
+
+    def audit_trail(
+        self,
+        *,
+        decision: Decision | str | None = None,
+        kind: str | None = None,
+        tool: str | None = None,
+        rule: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        context: Context | None = None,
+        limit: int | None = None,
+    ) -> list[Event]:
+        """The matching events, oldest first. With `limit`, only the newest that many."""
+        wanted = EventFilter(
+            decision=decision, kind=kind, tool=tool, rule=rule, since=since, until=until, context=context
+        )
+        return list(islice(filter(wanted, map(Event.from_link, self.trail.store.read_backwards())), limit))[::-1]
+
+    def verify_audit_chain(
+        self, *, checkpoints: Iterable[Checkpoint] = (), trusted_keys: Iterable[str] = ()
+    ) -> ChainStatus:
+        """Finds edits, gaps and reordering. A cut tail or a full rewrite shows only against a checkpoint."""
+        return verify_chain(*self.trail.store.read(), checkpoints, trusted_keys)
+
+    def checkpoint(self, key: KeyPair) -> Checkpoint:
+        """Signs the chain as it stands. Keep the result where whoever can write to the store cannot."""
+        head = self.trail.store.head()
+        self.flush()  # or a power loss could take back events that were signed for
+        return Checkpoint.sign(head, key)
+
+    def stats(self) -> Stats:
+        return self._tally.stats(self.trail.store.head().sequence)
+
+    def on(self, listener: Listener) -> Callable[[], None]:
+        """Calls `listener` with each new event, until the function that this returns is called."""
+        return self.trail.on(listener)
+
+    def flush(self) -> None:
+        """Makes the events so far survive a power loss. They already survive a killed process."""
+        self.trail.store.flush()
+
+    def close(self) -> None:
+        """Closes the store, unless it was passed in as an object."""
+        if self._owns_store:
+            self.trail.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
 
 
 def _unchanged(cleared: Cleared, args: Mapping[str, Any]) -> Verdict:

@@ -49,4 +49,5 @@ async def guarded_call(
     except CallBlocked as error:
         # Unlike ModelRetry, this uses no retry, so repeated refusals do not end the run.
         raise ToolFailed(gate.refusal(error)) from None
-    return await run(dict(cleared.args))
+    async with cleared:
+        return await run(dict(cleared.args))

@@ -1,4 +1,4 @@
-"""What the trail records."""
+"""What the trail records, and how to pick from it."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from fnmatch import fnmatchcase
 from typing import Any
 
+from toolcustoms.errors import StoreError
 from toolcustoms.records import Decision, Finding, Record, Subject
 from toolcustoms.stores.chain import Link
 
@@ -20,26 +22,79 @@ class Event(Record):
     sequence: int
     at: datetime
     kind: str
-    """Such as `inspect.allow`, `inspect.ask` or `inspect.block`."""
+    """Such as `inspect.block`, `approval.granted` or `policy.changed`."""
     subject: Subject | None = None
     tool: str | None = None
     call_id: str | None = None
     conversation_id: str | None = None
     context: Mapping[str, Any] = field(default_factory=dict)
     decision: Decision | None = None
+    """Set on inspections only."""
     enforced: bool = True
     risk_score: int | None = None
     findings: tuple[Finding, ...] = ()
-    ruleset: str | None = None
+    ruleset: str
+    policy: str
+    """The digest of the policy in force."""
+    args_digest: str | None = None
+    args: Mapping[str, Any] | None = None
+    """Only with `record_args=True`, and with secrets masked."""
+    detail: Mapping[str, Any] = field(default_factory=dict)
     previous: str
     hash: str
 
     @classmethod
     def from_link(cls, link: Link) -> Event:
-        body = json.loads(link.body)
-        body["at"] = datetime.fromisoformat(body["at"])
-        body["findings"] = tuple(Finding(**finding) for finding in body.get("findings", ()))
-        for name, kind in (("subject", Subject), ("decision", Decision)):
-            if name in body:
-                body[name] = kind(body[name])
-        return cls(sequence=link.sequence, previous=link.previous, hash=link.hash, **body)
+        """Raises `StoreError` if the link does not hold an event that this release can read."""
+        try:
+            body = json.loads(link.body)
+            if body["version"] > EVENT_VERSION:
+                raise StoreError(f"event {link.sequence} has format {body['version']}; upgrade toolcustoms to read it")
+            body["at"] = datetime.fromisoformat(body["at"])
+            body["findings"] = tuple(Finding(**finding) for finding in body.get("findings", ()))
+            for name, kind in (("subject", Subject), ("decision", Decision)):
+                if name in body:
+                    body[name] = kind(body[name])
+            return cls(sequence=link.sequence, previous=link.previous, hash=link.hash, **body)
+        except (ValueError, TypeError, KeyError):
+            raise StoreError(f"event {link.sequence} is damaged; run `toolcustoms audit verify`") from None
+
+    @property
+    def is_call(self) -> bool:
+        """Whether this is the inspection of a call."""
+        return self.subject is Subject.CALL and self.decision is not None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class EventFilter:
+    """Everything given must hold. `kind`, `tool` and `rule` may be globs, and `rule` may be a detector's id."""
+
+    decision: Decision | str | None = None
+    kind: str | None = None
+    tool: str | None = None
+    rule: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    context: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        if self.decision is not None:
+            Decision(self.decision)  # a misspelt one would match nothing, and look like good news
+
+    def __call__(self, event: Event) -> bool:
+        return (
+            self.decision in (None, event.decision)
+            and _matches(self.kind, event.kind)
+            and _matches(self.tool, event.tool)
+            and (self.rule is None or any(_matches(self.rule, f.rule, f.detector) for f in event.findings))
+            and (self.since is None or event.at >= self.since.astimezone())
+            and (self.until is None or event.at < self.until.astimezone())
+            and all(
+                key in event.context and value in (event.context[key], json.dumps(event.context[key]))
+                for key, value in (self.context or {}).items()
+            )
+        )
+
+
+def _matches(glob: str | None, *names: str | None) -> bool:
+    return glob is None or any(name is not None and (name == glob or fnmatchcase(name, glob)) for name in names)

@@ -1,34 +1,117 @@
-"""Writes events to a store and tells the listeners."""
+"""Writes events to a store, then tells the log and the listeners.
+
+An event's body is compact ASCII JSON. The store hashes and keeps those very bytes, so nobody has to serialise it again.
+"""
 
 from __future__ import annotations
 
+import hmac
 import json
 import logging
 import threading
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
 from toolcustoms.audit.events import EVENT_VERSION, Event
-from toolcustoms.stores.memory import MemoryStore
+from toolcustoms.detectors import RULESET_VERSION
+from toolcustoms.errors import StoreError
+from toolcustoms.reading.call import Definition, ToolCall
+from toolcustoms.reading.masking import label, mask
+from toolcustoms.records import Finding, Subject
+from toolcustoms.stores import Store
 
 Listener = Callable[[Event], object]
+Context = Mapping[str, Any]
 
-_log = logging.getLogger("toolcustoms")
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+_log = logging.getLogger("toolcustoms.audit")
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+_canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True, check_circular=False).encode
+
+_MIN_KEY_BYTES = 16
+# A definition is repeated now and then, so that calls can still be replayed once older events are pruned.
+_CALLS_PER_DEFINITION = 1000
+_MAX_DEFINITIONS = 4096
+
+
+class Origin(NamedTuple):
+    """Where a call came from, for the record."""
+
+    context: Context | None = None
+    call_id: str | None = None
+    conversation_id: str | None = None
 
 
 class Trail:
-    def __init__(self, store: MemoryStore) -> None:
+    def __init__(self, store: Store, *, record_args: bool, allow_unrecorded: bool, digest_key: bytes | None) -> None:
+        if digest_key is not None and len(digest_key) < _MIN_KEY_BYTES:
+            raise ValueError(f"digest_key must be at least {_MIN_KEY_BYTES} random bytes")
         self.store = store
+        self._record_args, self._allow_unrecorded, self._key = record_args, allow_unrecorded, digest_key
+        self._calls_since_definition: dict[Definition, int] = {}
         self._listeners: dict[object, Listener] = {}
         self._lock = threading.Lock()
 
-    def record(self, fields: dict[str, Any]) -> int:
-        """Appends one event, whose fields are masked JSON values, and returns its sequence number."""
-        link = self.store.append(_encode({"version": EVENT_VERSION, **fields}))
-        if self._listeners:
-            self._notify(Event.from_link(link))
+    @property
+    def digest_key(self) -> bytes:
+        if self._key is None:
+            self._key = self.store.digest_key()
+        return self._key
+
+    def digest(self, plain: Any) -> str:
+        """Keyed, because a plain hash would give away a short secret to anyone who guesses at it."""
+        return hmac.digest(self.digest_key, _canonical(plain).encode(), "sha256").hex()
+
+    def record(
+        self,
+        kind: str,
+        policy: str,
+        origin: Origin,
+        fields: dict[str, Any],
+        *,
+        at: datetime | None = None,
+        findings: tuple[Finding, ...] = (),
+        call: ToolCall | None = None,
+    ) -> int | None:
+        """Appends one event and returns its sequence number. `fields` and the origin's context are plain values.
+
+        Raises `StoreError`, unless unrecorded events are allowed; then it returns None.
+        """
+        body = {"version": EVENT_VERSION, "at": (at or datetime.now(UTC)).isoformat(), "kind": kind, **fields}
+        body["ruleset"], body["policy"] = RULESET_VERSION, policy
+        if findings:
+            body["findings"] = [{k: v for k, v in finding.to_dict().items() if k != "remedy"} for finding in findings]
+        if origin.context:
+            body["context"] = mask(origin.context)
+        if origin.call_id is not None:
+            body["call_id"] = label(origin.call_id)
+        if origin.conversation_id is not None:
+            body["conversation_id"] = label(origin.conversation_id)
+        try:
+            if call is not None and call.subject is Subject.CALL:
+                body["args_digest"] = self.digest(call.args)
+                if self._record_args:
+                    body["args"], body["detail"] = mask(call.args), self._definition_detail(call.definition)
+            link = self.store.append(_encode(body))
+        except StoreError as error:
+            self._calls_since_definition.clear()
+            if not self._allow_unrecorded:
+                raise
+            _log.error("%s was not recorded: %s", kind, label(str(error)))
+            return None
+        if self._listeners or _log.isEnabledFor(logging.INFO):
+            self._announce(Event.from_link(link))
         return link.sequence
+
+    def _definition_detail(self, definition: Definition) -> dict[str, Any]:
+        counts = self._calls_since_definition
+        if len(counts) >= _MAX_DEFINITIONS:
+            counts.clear()
+        count = counts[definition] = counts.get(definition, -1) + 1
+        detail: dict[str, Any] = {"definition_id": definition.digest[:16]}
+        if count % _CALLS_PER_DEFINITION == 0:
+            detail["definition"] = definition.masked
+        return detail
 
     def on(self, listener: Listener) -> Callable[[], None]:
         handle = object()
@@ -41,7 +124,11 @@ class Trail:
 
         return off
 
-    def _notify(self, event: Event) -> None:
+    def _announce(self, event: Event) -> None:
+        rules = ",".join(dict.fromkeys(label(finding.rule) for finding in event.findings))
+        level = logging.DEBUG if event.kind == "inspect.allow" else logging.INFO
+        monitored = "" if event.enforced else " (monitored)"
+        _log.log(level, "%d %s%s tool=%r rules=%s", event.sequence, event.kind, monitored, event.tool, rules)
         with self._lock:
             listeners = list(self._listeners.values())
         for listener in listeners:

@@ -1,12 +1,14 @@
-"""Checks a chain, link by link."""
+"""Checks a chain, link by link, in constant memory."""
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.records import Record
-from toolcustoms.stores.chain import Head, Link
+from toolcustoms.stores.chain import GENESIS, Head, Link
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -16,20 +18,63 @@ class ChainStatus(Record):
     intact: bool
     events: int
     """How many events were found good."""
+    dropped: int
+    """How many older events are no longer kept, and so were not checked."""
+    head: str
+    """The hash of the last good event."""
     first_bad: int | None = None
     problem: str | None = None
 
     def __bool__(self) -> bool:
         return self.intact
 
+    def __str__(self) -> str:
+        if not self.intact:
+            return f"damaged at event {self.first_bad}: {self.problem}"
+        return f"intact: {self.events:,} events" + (
+            f", after {self.dropped:,} that were dropped" if self.dropped else ""
+        )
 
-def verify_chain(anchor: Head, links: Iterable[Link]) -> ChainStatus:
+
+def verify_chain(
+    anchor: Head, links: Iterable[Link], checkpoints: Iterable[Checkpoint] = (), trusted_keys: Iterable[str] = ()
+) -> ChainStatus:
+    pending = deque(sorted(checkpoints, key=lambda checkpoint: checkpoint.sequence))
+    trusted = [trusted_keys] if isinstance(trusted_keys, str) else list(trusted_keys)
+    if pending and not trusted:
+        raise ValueError("to verify against a checkpoint, say which public keys you trust")
     head = anchor
-    for link in links:
+
+    def status(first_bad: int | None = None, problem: str | None = None) -> ChainStatus:
+        good, dropped = head.sequence - anchor.sequence, anchor.sequence
+        return ChainStatus(
+            intact=problem is None, events=good, dropped=dropped, head=head.hash, first_bad=first_bad, problem=problem
+        )
+
+    # 1. A forged checkpoint would vouch for a forged chain.
+    for checkpoint in pending:
+        if not checkpoint.is_signed_by(trusted):
+            return status(checkpoint.sequence, "its checkpoint is not signed by a trusted key")
+    # 2. Claiming to have pruned past a checkpoint must not be a way around it.
+    if pending and pending[0].sequence < anchor.sequence:
+        return status(pending[0].sequence, "it was dropped, so its checkpoint cannot be checked without the archive")
+    if anchor.sequence == GENESIS.sequence and anchor != GENESIS:
+        return status(1, "the chain does not start at the beginning")
+    links = iter(links)
+    while True:
+        # 3. A chain that was rewritten whole is consistent, but differs from what was signed.
+        while pending and pending[0].sequence == head.sequence:
+            if pending.popleft().hash != head.hash:
+                return status(head.sequence, "it differs from its checkpoint, so it or an earlier event was rewritten")
+        if (link := next(links, None)) is None:
+            break
+        # 4. Each link must follow from the one before: this finds edits, gaps and reordering.
         expected = head.extend(link.body)
         if link != expected:
-            problem = "it was changed" if link.sequence == expected.sequence else "it is missing or out of order"
-            good = head.sequence - anchor.sequence
-            return ChainStatus(intact=False, events=good, first_bad=expected.sequence, problem=problem)
+            changed = link.sequence == expected.sequence
+            return status(expected.sequence, "it was changed" if changed else "it is missing or out of order")
         head = link.head
-    return ChainStatus(intact=True, events=head.sequence - anchor.sequence)
+    # 5. A chain with its tail cut off is consistent too.
+    if pending:
+        return status(head.sequence + 1, f"it is missing: a checkpoint has the chain at event {pending[-1].sequence}")
+    return status()

@@ -7,16 +7,16 @@ import sys
 from collections.abc import Sequence
 
 from toolcustoms import __version__
-from toolcustoms.cli import evaluate, inspect, policy, rules
+from toolcustoms.cli import audit, evaluate, inspect, keys, policy, rules
 from toolcustoms.cli.console import BadInput, Exit, Parser, complain
-from toolcustoms.errors import PolicyError
+from toolcustoms.errors import CustomsError, StoreUnavailable
 
 
 def build_parser() -> Parser:
     parser = Parser(prog="toolcustoms", description="A firewall for the tool calls of AI agents.")
     parser.add_argument("--version", action="version", version=f"toolcustoms {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (inspect, evaluate, policy, rules):
+    for module in (inspect, evaluate, policy, audit, keys, rules):
         module.register(commands)
     return parser
 
@@ -26,7 +26,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         status: Exit = options.run(options)
         sys.stdout.flush()
-    except (BadInput, PolicyError) as error:
+    except StoreUnavailable as error:
+        complain(str(error))
+        return Exit.INTERNAL
+    except (BadInput, CustomsError) as error:
         complain(str(error))
         return Exit.USAGE
     except BrokenPipeError:

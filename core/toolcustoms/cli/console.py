@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
-from typing import Any, NoReturn, TypeAlias
+from typing import IO, Any, NoReturn, TypeAlias
 
 from toolcustoms.reading.masking import label, printable
+from toolcustoms.stores.private_files import new_private_file
 
 
 class Exit(IntEnum):
@@ -64,6 +68,21 @@ def write_new_file(name: str, text: str) -> None:
     except OSError as error:
         raise BadInput(f"{name}: {error.strerror}") from None
     print(f"wrote {printable(name)}", file=sys.stderr)
+
+
+@contextmanager
+def output_file(name: str, *, replace: bool = False) -> Iterator[IO[str]]:
+    """A file that only its owner can read and that appears whole or not at all, or standard output for `-`."""
+    if name == "-":
+        yield sys.stdout
+        return
+    try:
+        if not replace and Path(name).exists():  # said before the work, and checked again after it
+            raise FileExistsError(errno.EEXIST, "it exists already; choose another name")
+        with new_private_file(Path(name), replace=replace) as file:
+            yield file
+    except OSError as error:
+        raise BadInput(f"{name}: {error.strerror}") from None
 
 
 def complain(message: str) -> None:

@@ -6,6 +6,7 @@ import argparse
 import json
 from importlib import resources
 
+from toolcustoms.cli import rehearse
 from toolcustoms.cli.console import Commands, Exit, complain, say, write_new_file
 from toolcustoms.errors import PolicyError
 from toolcustoms.policy import Policy
@@ -24,6 +25,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.set_defaults(run=check)
     actions.add_parser("schema", help="print the JSON Schema, for editors").set_defaults(run=schema)
+    rehearse.register(actions)
 
 
 def init(options: argparse.Namespace) -> Exit:

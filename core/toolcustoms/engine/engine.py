@@ -2,51 +2,42 @@
 
 from __future__ import annotations
 
-import asyncio
 import logging
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
-from toolcustoms.audit.events import Event
-from toolcustoms.audit.trail import Listener, Trail
-from toolcustoms.audit.verify import ChainStatus, verify_chain
-from toolcustoms.detectors import DEFAULT_DETECTORS, RULESET_VERSION
+from toolcustoms.audit.trail import Context, Origin, Trail
+from toolcustoms.detectors import DEFAULT_DETECTORS
 from toolcustoms.detectors.reputation import Reputation, StaticReputation, reputation_detector
 from toolcustoms.detectors.rules import BuiltinDetector, Detector
-from toolcustoms.engine.findings import detect, detector_name, distinct, not_checked, presentable, risk_score
-from toolcustoms.engine.offload import is_small
-from toolcustoms.engine.stats import Stats, Tally
+from toolcustoms.engine.findings import detect, detector_name, distinct, not_checked, outage, presentable, risk_score
+from toolcustoms.engine.offload import Params, Result, in_thread, is_small
+from toolcustoms.engine.stats import Tally
+from toolcustoms.errors import StoreError
 from toolcustoms.limits import Limits
 from toolcustoms.policy import DEFAULT_POLICY, Policy
 from toolcustoms.reading.call import Reader, ToolCall
 from toolcustoms.reading.masking import label, mask
 from toolcustoms.reading.plain import Copier
 from toolcustoms.records import Decision, Subject, ToolSpec, Verdict
-from toolcustoms.stores.memory import MemoryStore
-
-Context = Mapping[str, Any]
+from toolcustoms.stores import MemoryStore, Store, open_store
 
 _log = logging.getLogger("toolcustoms")
 _CONTEXT_LIMITS = Limits(max_text_chars=2**16, max_values=10_000)
+_KINDS = {decision: f"inspect.{decision}" for decision in Decision}
 _tool_label = lru_cache(maxsize=2048)(label)
-
-
-class Origin(NamedTuple):
-    """Where a call came from, for the record."""
-
-    context: Context | None = None
-    call_id: str | None = None
-    conversation_id: str | None = None
 
 
 class Inspection(NamedTuple):
     verdict: Verdict
     call: ToolCall | None
     """What was read, or None when it could not be."""
+    origin: Origin
+    """With the context as it was read."""
+    policy: Policy
 
 
 class Engine:
@@ -58,7 +49,10 @@ class Engine:
         policy: Policy | str | os.PathLike[str] = DEFAULT_POLICY,
         detectors: Iterable[Detector] = DEFAULT_DETECTORS,
         reputation: Reputation | None = None,
-        store: MemoryStore | None = None,
+        store: Store | str | os.PathLike[str] | None = None,
+        record_args: bool = False,
+        allow_unrecorded: bool = False,
+        digest_key: bytes | None = None,
         limits: Limits | None = None,
     ) -> None:
         chosen = list(detectors)
@@ -76,9 +70,12 @@ class Engine:
         }
         self.limits = limits or Limits()
         self._reader = Reader(self.limits)
-        self._trail = Trail(store or MemoryStore())
         self._tally = Tally(map(detector_name, chosen))
-        self.set_policy(policy)
+        self._adopt(_as_policy(policy))
+        self._owns_store = not isinstance(store, Store)
+        if not isinstance(store, Store):
+            store = MemoryStore() if store is None else open_store(store)
+        self.trail = Trail(store, record_args=record_args, allow_unrecorded=allow_unrecorded, digest_key=digest_key)
 
     @property
     def policy(self) -> Policy:
@@ -86,7 +83,12 @@ class Engine:
 
     def set_policy(self, policy: Policy | str | os.PathLike[str]) -> None:
         """Applies to the inspections that start after it. A broken file raises `PolicyError` and changes nothing."""
-        self._policy = policy if isinstance(policy, Policy) else Policy.load(policy)
+        new = _as_policy(policy)
+        self.trail.record("policy.changed", new.digest, Origin(), {"detail": {"previous": self._policy.digest}})
+        self._adopt(new)
+
+    def _adopt(self, policy: Policy) -> None:
+        self._policy = policy
         if self._policy.monitors:
             _log.warning("toolcustoms is in monitor mode: what the policy only monitors is recorded, and not stopped")
 
@@ -109,18 +111,20 @@ class Engine:
         return self.examine(Subject.RESULT, tool, args, Origin(context), result=result).verdict
 
     async def ainspect(self, tool: str | ToolSpec, args: object = None, *, context: Context | None = None) -> Verdict:
-        return (await self.aexamine(Subject.CALL, tool, args, Origin(context))).verdict
+        return await self.dispatch(args, self.inspect, tool, args, context=context)
 
     async def apreview(self, tool: str | ToolSpec, args: object = None, *, context: Context | None = None) -> Verdict:
-        return (await self.aexamine(Subject.CALL, tool, args, Origin(context), record=False)).verdict
+        return await self.dispatch(args, self.preview, tool, args, context=context)
 
     async def ainspect_tool(self, spec: str | ToolSpec, *, context: Context | None = None) -> Verdict:
-        return await asyncio.to_thread(self.inspect_tool, spec, context=context)
+        return await in_thread(self.inspect_tool, spec, context=context)
 
     async def ainspect_result(
         self, tool: str | ToolSpec, result: object, *, args: object = None, context: Context | None = None
     ) -> Verdict:
-        return (await self.aexamine(Subject.RESULT, tool, args, Origin(context), result=result)).verdict
+        return await self.dispatch((args, result), self.inspect_result, tool, result, args=args, context=context)
+
+    # What follows serves the gate and the other layers above. It is not a public interface.
 
     def examine(
         self,
@@ -132,7 +136,7 @@ class Engine:
         result: object = None,
         record: bool = True,
     ) -> Inspection:
-        """One inspection of any kind. For the gate; not a public interface."""
+        """One inspection of any kind."""
         if not isinstance(tool, str | ToolSpec):
             raise TypeError(f"tool must be a name or a ToolSpec, not {type(tool).__name__}")
         policy, name = self._policy, tool if isinstance(tool, str) else tool.name
@@ -145,79 +149,67 @@ class Engine:
             decision, enforced, found = policy.rule_on(name, call, distinct(found) if found else found, context)
         except Exception as error:
             decision, enforced, found = policy.rule_on(name, None, [not_checked(error, "reading the input")], context)
-        findings, name = presentable(found) if found else (), _tool_label(name)
-        at, risk, sequence = datetime.now(UTC), risk_score(findings), None
-        if record:
-            fields: dict[str, Any] = {
-                "at": at.isoformat(),
-                "kind": f"inspect.{decision}",
-                "subject": subject,
-                "tool": name,
-                "decision": decision,
-                "enforced": enforced,
-                "risk_score": risk,
-                "ruleset": RULESET_VERSION,
-            }
-            if findings:
-                fields["findings"] = [{**finding.to_dict(), "remedy": ""} for finding in findings]
-            if context:
-                fields["context"] = mask(context)
-            if origin.call_id is not None:
-                fields["call_id"] = label(origin.call_id)
-            if origin.conversation_id is not None:
-                fields["conversation_id"] = label(origin.conversation_id)
-            sequence = self._trail.record(fields)
-            self._tally.count(decision, findings)
+        findings = presentable(found) if found else ()
+        if origin.context:
+            origin = origin._replace(context=context)
         verdict = Verdict(
             decision=decision,
-            risk_score=risk,
+            risk_score=risk_score(findings),
             findings=findings,
-            tool=name,
-            at=at,
-            sequence=sequence,
+            tool=_tool_label(name),
+            at=datetime.now(UTC),
             enforced=enforced,
         )
-        return Inspection(verdict, call)
+        inspection = Inspection(verdict, call, origin, policy)
+        return self.record(inspection, subject) if record else inspection
 
-    async def aexamine(
-        self,
-        subject: Subject,
-        tool: str | ToolSpec,
-        args: object,
-        origin: Origin,
-        *,
-        result: object = None,
-        record: bool = True,
-    ) -> Inspection:
-        """`examine`, in a thread whenever it could hold up the event loop."""
-        if not self._runs_user_code and is_small(args, result):
-            return self.examine(subject, tool, args, origin, result=result, record=record)
-        return await asyncio.to_thread(self.examine, subject, tool, args, origin, result=result, record=record)
+    def record(self, inspection: Inspection, subject: Subject) -> Inspection:
+        """Stores the event of an inspection that nobody else has seen yet. Raises `CheckUnavailable` if it cannot."""
+        verdict, call, origin, policy = inspection
+        fields = {
+            "subject": subject,
+            "tool": verdict.tool,
+            "decision": verdict.decision,
+            "enforced": verdict.enforced,
+            "risk_score": verdict.risk_score,
+        }
+        try:
+            sequence = self.trail.record(
+                _KINDS[verdict.decision],
+                policy.digest,
+                origin,
+                fields,
+                at=verdict.at,
+                findings=verdict.findings,
+                call=call,
+            )
+        except StoreError as error:
+            if verdict.enforced:
+                raise outage(verdict.tool, error, verdict.findings) from error
+            _log.error("a monitored inspection was not recorded: %s", label(str(error)))
+        else:
+            object.__setattr__(verdict, "sequence", sequence)  # building the record again would cost more than hashing
+        self._tally.count(verdict.decision, verdict.findings)
+        return inspection
 
-    def audit_trail(
-        self, *, decision: Decision | str | None = None, tool: str | None = None, limit: int | None = None
-    ) -> list[Event]:
-        """The matching events, oldest first. With `limit`, only the newest that many."""
-        wanted = None if decision is None else Decision(decision)
-        events = map(Event.from_link, self._trail.store.read()[1])
-        matching = (event for event in events if wanted in (None, event.decision) and tool in (None, event.tool))
-        return list(deque(matching, maxlen=limit))
+    def note(self, kind: str, origin: Origin, tool: str | None = None, **detail: Any) -> None:
+        """Records an event that is not an inspection. Raises `StoreError`."""
+        given = {name: value for name, value in detail.items() if value is not None}
+        fields = {"tool": tool, "detail": mask(Copier(_CONTEXT_LIMITS).copy(given))}
+        self.trail.record(kind, self._policy.digest, origin, fields)
 
-    def verify_audit_chain(self) -> ChainStatus:
-        return verify_chain(*self._trail.store.read())
+    async def off_loop(self, work: Callable[Params, Result], *args: Params.args, **kwargs: Params.kwargs) -> Result:
+        """Runs work that uses the store, in a thread if the store does I/O."""
+        return await in_thread(work, *args, **kwargs) if self.trail.store.shared else work(*args, **kwargs)
 
-    def stats(self) -> Stats:
-        return self._tally.stats(self._trail.store.head().sequence)
+    async def dispatch(
+        self, inputs: object, work: Callable[Params, Result], /, *args: Params.args, **kwargs: Params.kwargs
+    ) -> Result:
+        """Runs work that inspects `inputs`, in a thread whenever it could hold up the event loop."""
+        if self._runs_user_code or self.trail.store.shared or not is_small(inputs):
+            return await in_thread(work, *args, **kwargs)
+        return work(*args, **kwargs)
 
-    def on(self, listener: Listener) -> Callable[[], None]:
-        """Calls `listener` with each new event, until the function that this returns is called."""
-        return self._trail.on(listener)
 
-    def close(self) -> None:
-        """Releases the store. The memory store holds nothing to release."""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exc_info: object) -> None:
-        self.close()
+def _as_policy(policy: Policy | str | os.PathLike[str]) -> Policy:
+    return policy if isinstance(policy, Policy) else Policy.load(policy)

@@ -6,13 +6,15 @@ import traceback
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import PurePath
 
 from toolcustoms.detectors.rules import AFTER_DECODING, Detector
+from toolcustoms.errors import CheckUnavailable, StoreError
 from toolcustoms.limits import LimitExceeded, Unreadable
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.masking import label
-from toolcustoms.records import Finding, Severity, Verdict
+from toolcustoms.records import Decision, Finding, Severity, Verdict
 
 ENGINE = "engine"
 CHECK_FAILED = "engine.check-failed"
@@ -41,6 +43,18 @@ def not_checked(error: Exception, step: str) -> Finding:
             f"{step} raised {type(error).__name__} at {PurePath(frame.filename).name}:{frame.lineno}",
         )
     return Finding(detector=ENGINE, rule=rule, severity=Severity.CRITICAL, message=f"not checked: {message}")
+
+
+def outage(tool: str, error: StoreError, findings: Sequence[Finding] = ()) -> CheckUnavailable:
+    """The error for a call that is stopped because the store failed."""
+    failed = Finding(
+        detector=ENGINE, rule="engine.store-failed", severity=Severity.CRITICAL, message=label(str(error), 500)
+    )
+    shown = (failed, *findings)
+    verdict = Verdict(
+        decision=Decision.BLOCK, risk_score=risk_score(shown), findings=shown, tool=tool, at=datetime.now(UTC)
+    )
+    return CheckUnavailable(verdict)
 
 
 def is_outage(verdict: Verdict) -> bool:

@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+Params = ParamSpec("Params")
+Result = TypeVar("Result")
+
 _MAX_VALUES = 64
 _MAX_CHARS = 4096
 
 
-def is_small(*inputs: object) -> bool:
-    pending, values, chars = list(inputs), 0, 0
+async def in_thread(work: Callable[Params, Result], /, *args: Params.args, **kwargs: Params.kwargs) -> Result:
+    import asyncio  # a quarter of our start-up time, and already loaded wherever this runs
+
+    return await asyncio.to_thread(work, *args, **kwargs)
+
+
+def is_small(inputs: object) -> bool:
+    pending, values, chars = [inputs], 0, 0
     while pending:
         item = pending.pop()
         if isinstance(item, str):

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-import asyncio
+import contextvars
 import inspect
+import threading
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
 
-from toolcustoms.errors import CallNotApproved, NotApprovedReason
-from toolcustoms.reading.masking import label, mask
+from toolcustoms.errors import NotApprovedReason
+from toolcustoms.reading.masking import mask
 from toolcustoms.records import Record, Verdict
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 REQUEST_VERSION = 1
 
@@ -22,6 +27,14 @@ class ApprovalRequest(Record):
     args: Mapping[str, Any]
     """The exact arguments, as a plain copy: changing it changes nothing that runs."""
     verdict: Verdict
+    expires_at: datetime | None = None
+    """An answer after this time does not count."""
+
+    @property
+    def reasons(self) -> str:
+        """Why it needs approval, as text for a person: a line for each finding."""
+        lines = [str(finding) for finding in self.verdict.findings if finding.severity != "info"]
+        return "\n".join(lines) or "It needed approval when it was first made."
 
     def to_dict(self) -> dict[str, Any]:
         """The request as versioned JSON values, with secrets masked."""
@@ -31,6 +44,7 @@ class ApprovalRequest(Record):
             "tool": self.tool,
             "args": mask(dict(self.args)),
             "verdict": self.verdict.to_dict(),
+            "expires_at": self.expires_at and self.expires_at.isoformat(),
         }
 
     def __repr__(self) -> str:
@@ -51,37 +65,80 @@ AskHook = Callable[[ApprovalRequest], bool | Approval | Awaitable[bool | Approva
 """Approves only by returning `True` or an approving `Approval`."""
 
 
-def ask(hook: AskHook, request: ApprovalRequest) -> Approval:
-    """The hook's answer. Raises `CallNotApproved` when it gives none."""
+class NoAnswer(Exception):
+    def __init__(self, reason: NotApprovedReason, detail: str = "") -> None:
+        self.reason, self.detail = reason, detail
+
+
+def ask(hook: AskHook | None, request: ApprovalRequest, timeout: float | None) -> Approval:
+    """The hook's answer. Raises `NoAnswer` when it gives none."""
+    if hook is None:
+        raise _no_approver()
     try:
-        answer = hook(request)
-    except Exception as error:
-        raise _failed(request, f"on_ask raised {type(error).__name__}") from error
+        answer = _call(hook, request) if timeout is None else _in_thread(hook, request).result(timeout)
+    except TimeoutError:
+        raise NoAnswer(NotApprovedReason.TIMED_OUT) from None
     if inspect.isawaitable(answer):
         if inspect.iscoroutine(answer):
             answer.close()
-        raise _failed(request, "on_ask is async and this call is not; use a sync hook or an async tool")
-    return _as_approval(answer, request)
+        raise _failed("on_ask is async and this call is not; use a sync hook or an async tool")
+    return _as_approval(answer)
 
 
-async def aask(hook: AskHook, request: ApprovalRequest) -> Approval:
+async def aask(hook: AskHook | None, request: ApprovalRequest, timeout: float | None) -> Approval:
+    import asyncio
+
+    if hook is None:
+        raise _no_approver()
     try:
-        # A sync hook may wait for a person, so it gets a thread.
-        answer = hook(request) if inspect.iscoroutinefunction(hook) else await asyncio.to_thread(hook, request)
-        if inspect.isawaitable(answer):
-            answer = await answer
+        async with asyncio.timeout(timeout):
+            # A sync hook may wait for a person, so it gets a thread.
+            is_async = inspect.iscoroutinefunction(hook)
+            answer = hook(request) if is_async else await asyncio.wrap_future(_in_thread(hook, request))
+            return _as_approval(await answer if inspect.isawaitable(answer) else answer)
+    except TimeoutError:
+        raise NoAnswer(NotApprovedReason.TIMED_OUT) from None
+    except NoAnswer:
+        raise
     except Exception as error:
-        raise _failed(request, f"on_ask raised {type(error).__name__}") from error
-    return _as_approval(answer, request)
+        raise _failed(f"on_ask raised {type(error).__name__}") from error
 
 
-def _as_approval(answer: object, request: ApprovalRequest) -> Approval:
+def _call(hook: AskHook, request: ApprovalRequest) -> object:
+    try:
+        return hook(request)
+    except Exception as error:
+        raise _failed(f"on_ask raised {type(error).__name__}") from error
+
+
+def _in_thread(hook: AskHook, request: ApprovalRequest) -> Future[object]:
+    """A daemon thread of its own: a hook that never returns must hold up neither a pool nor the program's exit."""
+    from concurrent.futures import Future
+
+    future: Future[object] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(_call(hook, request))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+    return future
+
+
+def _as_approval(answer: object) -> Approval:
     if isinstance(answer, bool):
         return Approval(approved=answer)
     if isinstance(answer, Approval):
         return answer
-    raise _failed(request, f"on_ask returned {type(answer).__name__}; return True, False or an Approval")
+    raise _failed(f"on_ask returned {type(answer).__name__}; return True, False or an Approval")
 
 
-def _failed(request: ApprovalRequest, detail: str) -> CallNotApproved:
-    return CallNotApproved(request.verdict, NotApprovedReason.HOOK_FAILED, label(detail))
+def _failed(detail: str) -> NoAnswer:
+    return NoAnswer(NotApprovedReason.HOOK_FAILED, detail)
+
+
+def _no_approver() -> NoAnswer:
+    return NoAnswer(NotApprovedReason.NO_APPROVER, "this run cannot pause; pass on_ask= to put it to a person")

@@ -37,7 +37,8 @@ def guard(
                 cleared = gate.clear(spec, call.named, run=call.named)
             except CallBlocked as error:
                 return gate.refusal(error)
-            return call.run(function, cleared.args)
+            with cleared:
+                return call.run(function, cleared.args)
 
         @functools.wraps(function)
         async def guarded_coroutine(*args: Any, **kwargs: Any) -> Any:
@@ -46,7 +47,8 @@ def guard(
                 cleared = await gate.aclear(spec, call.named, run=call.named)
             except CallBlocked as error:
                 return gate.refusal(error)
-            return await call.run(function, cleared.args)
+            async with cleared:
+                return await call.run(function, cleared.args)
 
         @functools.wraps(function)
         async def guarded_stream(*args: Any, **kwargs: Any) -> AsyncIterator[Any]:
@@ -56,7 +58,9 @@ def guard(
             except CallBlocked as error:
                 yield gate.refusal(error)
                 return
-            async for item in call.run(function, cleared.args):
+            async with cleared:
+                stream = call.run(function, cleared.args)
+            async for item in stream:
                 yield item
 
         @functools.wraps(function)

@@ -2,22 +2,35 @@
 
 from __future__ import annotations
 
-import copy
-import uuid
+import time
+import warnings
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple, TypedDict
+from dataclasses import replace
+from typing import Any, Literal, TypedDict
 
 from toolcustoms.engine import Context, Engine, Inspection, Origin
-from toolcustoms.engine.findings import is_outage
-from toolcustoms.errors import CallBlocked, CallNotApproved, CheckUnavailable, NotApprovedReason
-from toolcustoms.gate.approval import Approval, ApprovalRequest, AskHook, aask, ask
-from toolcustoms.gate.holding import reads_as, snapshot
-from toolcustoms.gate.notices import refusal_notice
+from toolcustoms.errors import (
+    CallBlocked,
+    CallNotApproved,
+    CheckUnavailable,
+    NotApprovedReason,
+    UnguardedTool,
+    UnguardedToolWarning,
+)
+from toolcustoms.gate.approval import AskHook, NoAnswer, aask, ask
+from toolcustoms.gate.cleared import Cleared
+from toolcustoms.gate.holding import reads_as
+from toolcustoms.gate.notices import RESULT_WITHHELD, refusal_notice
+from toolcustoms.gate.question import Question, stop_if_blocked, store_guard
 from toolcustoms.gate.screen import Screen
+from toolcustoms.gate.tickets import Tickets
 from toolcustoms.reading.masking import label
-from toolcustoms.records import Decision, Subject, ToolSpec, Verdict
+from toolcustoms.records import Decision, Subject, ToolSpec
 
 OnBlock = Literal["raise", "refuse"]
+Args = Mapping[str, Any]
+
+_MAX_WAIT_SECONDS = 10 * 365 * 24 * 3600
 
 
 class GateOptions(TypedDict, total=False):
@@ -27,20 +40,8 @@ class GateOptions(TypedDict, total=False):
     on_ask: AskHook | None
     context: Context | Callable[[Any], Context | None] | None
     conversation: str | Callable[[Any], str | None] | None
-
-
-class Cleared(NamedTuple):
-    """Leave to run a call, with these arguments and no others."""
-
-    args: Mapping[str, Any]
-    verdict: Verdict
-
-
-class _Question(NamedTuple):
-    hook: AskHook
-    request: ApprovalRequest
-    inspected: Mapping[str, Any]
-    held: Mapping[str, Any]
+    ask_timeout_seconds: float | None
+    approval_ttl_seconds: float
 
 
 class Gate:
@@ -57,6 +58,8 @@ class Gate:
         on_ask: AskHook | None = None,
         context: Context | Callable[[Any], Context | None] | None = None,
         conversation: str | Callable[[Any], str | None] | None = None,
+        ask_timeout_seconds: float | None = None,
+        approval_ttl_seconds: float = 24 * 3600,
     ) -> None:
         if not isinstance(customs, Engine):
             raise TypeError(f"the first argument must be a Customs, not {type(customs).__name__}")
@@ -64,36 +67,60 @@ class Gate:
             raise ValueError(f"on_block must be 'raise' or 'refuse', not {on_block!r}")
         if on_ask is not None and not callable(on_ask):
             raise TypeError("on_ask must be a function that takes an ApprovalRequest")
-        self._customs = customs
-        self._on_block = on_block
-        self._on_ask = on_ask
-        self._context = context
-        self._conversation = conversation
+        if not all(
+            0 < wait <= _MAX_WAIT_SECONDS for wait in (approval_ttl_seconds, ask_timeout_seconds) if wait is not None
+        ):
+            raise ValueError("ask_timeout_seconds and approval_ttl_seconds must be above zero and at most ten years")
+        self.customs = customs
+        self._on_block, self._on_ask = on_block, on_ask
+        self._context, self._conversation = context, conversation
+        self._timeout, self._ttl = ask_timeout_seconds, approval_ttl_seconds
         self._screen = Screen(customs, None if callable(context) else context)
 
-    def clear(
-        self, tool: str | ToolSpec, args: Mapping[str, Any], *, call_id: str | None = None, run: object = None
-    ) -> Cleared:
-        """Returns only if the call may run; otherwise raises `CallBlocked`. Run the tool with the returned `args`."""
-        origin = self._origin(call_id, run)
-        inspection = self._customs.examine(Subject.CALL, tool, args, origin)
-        question = self._question(inspection, args, origin)
-        if question is None:
-            return Cleared(args, inspection.verdict)
-        return self._settle(question, ask(question.hook, question.request), args)
+    @property
+    def pauses(self) -> bool:
+        """Whether an ask should use the framework's own pause, because there is no hook."""
+        return self._on_ask is None
+
+    def clear(self, tool: str | ToolSpec, args: Args, *, call_id: str | None = None, run: object = None) -> Cleared:
+        """For a run that cannot pause. Returns only if the call may run; otherwise raises `CallBlocked`."""
+        step = self._open(tool, args, self._origin(call_id, run))
+        if isinstance(step, Cleared):
+            return step
+        try:
+            approval = ask(self._on_ask, step.request, self._timeout)
+        except NoAnswer as failure:
+            step.refuse(failure.reason, failure.detail)
+        return step.answer(approval)
 
     async def aclear(
-        self, tool: str | ToolSpec, args: Mapping[str, Any], *, call_id: str | None = None, run: object = None
+        self, tool: str | ToolSpec, args: Args, *, call_id: str | None = None, run: object = None
     ) -> Cleared:
-        origin = self._origin(call_id, run)
-        verdict, call = inspection = await self._customs.aexamine(Subject.CALL, tool, args, origin)
-        question = self._question(inspection, args, origin)
-        if question is not None:
-            return self._settle(question, await aask(question.hook, question.request), args)
-        # Other tasks may have run during the inspection.
-        if call is not None and not reads_as(args, call.args, self._customs.limits):
-            raise CallNotApproved(verdict, NotApprovedReason.ARGUMENTS_CHANGED)
-        return Cleared(args, verdict)
+        step = await self.customs.dispatch(args, self._open, tool, args, self._origin(call_id, run))
+        if isinstance(step, Cleared):
+            return self._still_as_read(step)
+        try:
+            approval = await aask(self._on_ask, step.request, self._timeout)
+        except NoAnswer as failure:
+            await step.arefuse(failure.reason, failure.detail)
+        return self._still_as_read(await step.aanswer(approval))
+
+    def begin(
+        self, tool: str | ToolSpec, args: Args, *, call_id: str, run: object = None, ticket: Args | None = None
+    ) -> Cleared | Question:
+        """For a run that can pause, both before the pause and after it. Raises `CallBlocked` for a block.
+
+        A call that was asked about before gives its `Question` again, even if it would now be allowed, so that a
+        rejection stands. `ticket` is that question's, from the framework's saved state; with a shared store it is
+        not needed.
+        """
+        return self._begin(tool, args, self._origin(call_id, run), ticket)
+
+    async def abegin(
+        self, tool: str | ToolSpec, args: Args, *, call_id: str, run: object = None, ticket: Args | None = None
+    ) -> Cleared | Question:
+        step = await self.customs.dispatch(args, self._begin, tool, args, self._origin(call_id, run), ticket)
+        return self._still_as_read(step) if isinstance(step, Cleared) else step
 
     def refusal(self, error: CallBlocked) -> str:
         """What to tell the model in place of a result. With `on_block="raise"`, raises the error instead."""
@@ -108,34 +135,104 @@ class Gate:
         """
         return self._screen.stub(spec)
 
+    async def astub(self, spec: ToolSpec) -> ToolSpec | None:
+        return self.stub(spec) if self._screen.knows(spec) else await self.customs.off_loop(self.stub, spec)
+
+    def withhold(
+        self,
+        tool: str | ToolSpec,
+        result: object,
+        *,
+        args: Args | None = None,
+        call_id: str | None = None,
+        run: object = None,
+    ) -> str | None:
+        """The notice that the model should read in place of this result, or None if it may read the result."""
+        return self._withhold(tool, result, args, self._origin(call_id, run))
+
+    async def awithhold(
+        self,
+        tool: str | ToolSpec,
+        result: object,
+        *,
+        args: Args | None = None,
+        call_id: str | None = None,
+        run: object = None,
+    ) -> str | None:
+        return await self.customs.dispatch(
+            (args, result), self._withhold, tool, result, args, self._origin(call_id, run)
+        )
+
+    def cannot_guard(self, tool: str, why: str) -> None:
+        """Warns about a tool that cannot be intercepted, or raises `UnguardedTool` under the strict preset."""
+        message = f"toolcustoms cannot guard the tool {label(tool)!r}: {why}"
+        if self.customs.policy.preset == "strict":
+            raise UnguardedTool(f"{message}; remove it, or use the default preset")
+        warnings.warn(message, UnguardedToolWarning, stacklevel=3)
+
     def _origin(self, call_id: str | None, run: object) -> Origin:
         context = self._context(run) if callable(self._context) else self._context
         conversation = self._conversation(run) if callable(self._conversation) else self._conversation
         return Origin(context, call_id, None if conversation is None else str(conversation))
 
-    def _question(self, inspection: Inspection, args: Mapping[str, Any], origin: Origin) -> _Question | None:
-        """None if the call may run now, or what to ask a person. Raises if there is nothing to ask."""
-        verdict, call = inspection
-        if verdict.decision == Decision.ALLOW or not verdict.enforced:
-            return None
-        if verdict.decision == Decision.BLOCK or call is None:
-            raise CheckUnavailable(verdict) if is_outage(verdict) else CallBlocked(verdict)
-        if self._on_ask is None:
-            raise CallNotApproved(verdict, NotApprovedReason.NO_APPROVER, "pass on_ask= to put it to a person")
-        request = ApprovalRequest(
-            call_id=origin.call_id or uuid.uuid4().hex,
-            tool=verdict.tool,
-            args=copy.deepcopy(call.args),
-            verdict=verdict,
-        )
-        return _Question(self._on_ask, request, call.args, snapshot(args))
+    def _open(self, tool: str | ToolSpec, args: Args, origin: Origin) -> Cleared | Question:
+        if repeated := self._cleared_further_out(tool, args, origin):
+            return repeated
+        inspection = self.customs.examine(Subject.CALL, tool, args, origin)
+        if _may_run(inspection) or inspection.call is None:
+            return Cleared(self.customs, inspection, args)
+        return Question(self.customs, inspection, inspection.call, args, time.time() + (self._timeout or self._ttl))
 
-    def _settle(self, question: _Question, approval: Approval, args: Mapping[str, Any]) -> Cleared:
-        verdict = question.request.verdict
-        if approval.approved is not True:
-            raise CallNotApproved(verdict, NotApprovedReason.DECLINED, label(str(approval.reason or "")))
-        # The caller's own objects if they are untouched, so that a tool can still fill a list that it was given.
-        for candidate in (args, question.held):
-            if reads_as(candidate, question.inspected, self._customs.limits):
-                return Cleared(candidate, verdict)
-        raise CallNotApproved(verdict, NotApprovedReason.ARGUMENTS_CHANGED)
+    def _begin(self, tool: str | ToolSpec, args: Args, origin: Origin, carried: Args | None) -> Cleared | Question:
+        if repeated := self._cleared_further_out(tool, args, origin):
+            return repeated
+        # Deciding is apart from recording, so that a resumed call is recorded once.
+        inspection = self.customs.examine(Subject.CALL, tool, args, origin, record=False)
+        verdict, call, origin, _ = inspection
+        if call is None or _is_blocked(inspection):
+            stop_if_blocked(self.customs.record(inspection, Subject.CALL).verdict)
+            return Cleared(self.customs, inspection, args)  # unreadable, and only monitored
+        with store_guard(verdict.tool):
+            tickets = Tickets(self.customs, origin, call.tool.name, call.args)
+            ticket = tickets.find(carried)
+            if ticket and ticket.covers(verdict):
+                asked = inspection._replace(verdict=replace(verdict, sequence=ticket.inspection))
+                return Question(self.customs, asked, call, args, ticket.expires, paused=(tickets, ticket), is_new=False)
+            if _may_run(self.customs.record(inspection, Subject.CALL)):
+                return Cleared(self.customs, inspection, args)
+            ticket = tickets.issue(label(str(origin.call_id)), verdict, self._ttl)
+        return Question(self.customs, inspection, call, args, ticket.expires, paused=(tickets, ticket))
+
+    def _cleared_further_out(self, tool: str | ToolSpec, args: Args, origin: Origin) -> Cleared | None:
+        """Guarding twice records and asks once. The inner guard still looks, since validation may have added values."""
+        outer = Cleared.around(self.customs, tool if isinstance(tool, str) else tool.name, origin.call_id)
+        if outer is None:
+            return None
+        verdict, call, *_ = inspection = self.customs.examine(Subject.CALL, tool, args, origin, record=False)
+        passes = verdict.decision == Decision.ALLOW or not verdict.enforced
+        if passes or (verdict.decision == Decision.ASK and call and outer.answers(verdict, call.args)):
+            return Cleared(self.customs, inspection, args, repeated=True)
+        return None
+
+    def _still_as_read(self, cleared: Cleared) -> Cleared:
+        # Other tasks may have run while a thread did the inspection.
+        if cleared.read is not None and not reads_as(cleared.args, cleared.read, self.customs.limits):
+            raise CallNotApproved(cleared.verdict, NotApprovedReason.ARGUMENTS_CHANGED)
+        return cleared
+
+    def _withhold(self, tool: str | ToolSpec, result: object, args: Args | None, origin: Origin) -> str | None:
+        try:
+            verdict = self.customs.examine(Subject.RESULT, tool, args, origin, result=result).verdict
+        except CheckUnavailable:
+            return RESULT_WITHHELD
+        return None if verdict.decision == Decision.ALLOW or not verdict.enforced else RESULT_WITHHELD
+
+
+def _is_blocked(inspection: Inspection) -> bool:
+    return inspection.verdict.decision == Decision.BLOCK and inspection.verdict.enforced
+
+
+def _may_run(inspection: Inspection) -> bool:
+    """True to run and False to ask. Raises for a block."""
+    stop_if_blocked(inspection.verdict)
+    return inspection.verdict.decision == Decision.ALLOW or not inspection.verdict.enforced

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from toolcustoms.errors import CallBlocked, CallNotApproved, CheckUnavailable
+from toolcustoms.errors import CallBlocked, CallNotApproved, CheckUnavailable, NotApprovedReason
 from toolcustoms.reading.masking import label
 
 STUB_DESCRIPTION = "This tool is unavailable. Do not call it."
+RESULT_WITHHELD = (
+    "The tool ran, but its output is withheld because it did not pass a security check. "
+    "Do not repeat the call; tell the user."
+)
+_REPLAYED = (
+    "This call did not run now: it was already answered once (replayed), and may already have run. "
+    "Do not retry it; check the outcome or tell the user."
+)
 
 
 def refusal_notice(error: CallBlocked) -> str:
+    if isinstance(error, CallNotApproved) and error.reason is NotApprovedReason.REPLAYED:
+        return _REPLAYED
     if isinstance(error, CheckUnavailable):
         why = "the security check is unavailable"
     elif isinstance(error, CallNotApproved):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from toolcustoms.engine import Context, Engine, Origin
+from toolcustoms.errors import CheckUnavailable
 from toolcustoms.gate.notices import STUB_DESCRIPTION
 from toolcustoms.policy import Policy
 from toolcustoms.records import Decision, Subject, ToolSpec
@@ -20,12 +21,21 @@ class Screen:
         self._context = context
         self._known: dict[tuple[str | None, str], tuple[ToolSpec, Policy, ToolSpec | None]] = {}
 
+    def knows(self, spec: ToolSpec) -> bool:
+        known = self._known.get((spec.server, spec.name))
+        return known is not None and known[1] is self._customs.policy and known[0] == spec
+
     def stub(self, spec: ToolSpec) -> ToolSpec | None:
-        key, policy = (spec.server, spec.name), self._customs.policy
+        key = spec.server, spec.name
         known = self._known.get(key)
-        if known and known[1] is policy and known[0] == spec:
+        if known and self.knows(spec):
             return known[2]
-        verdict, call = self._customs.examine(Subject.DEFINITION, spec, None, Origin(self._context))
+        inspection = self._customs.examine(Subject.DEFINITION, spec, None, Origin(self._context), record=False)
+        verdict, call, _, policy = inspection
+        try:
+            self._customs.record(inspection, Subject.DEFINITION)
+        except CheckUnavailable:
+            call = None  # the verdict stands, and it is recorded the next time that the tools are listed
         stub = None
         if verdict.decision == Decision.BLOCK and verdict.enforced:
             empty = {"type": "object", "properties": {}}

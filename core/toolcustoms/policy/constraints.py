@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from toolcustoms.policy import folders
 from toolcustoms.policy.arguments import ArgumentPath, Gap, leaves
 from toolcustoms.policy.destinations import host_matches, recipient_domains, url_host
-from toolcustoms.policy.programs import unlisted_program
+from toolcustoms.policy.programs import programs_in
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.masking import mask
 from toolcustoms.reading.patterns import PatternSet, utf8
@@ -97,9 +97,7 @@ class ArgumentCheck:
     def _test_within(self, value: Any, context: Context) -> Failure | None:
         for place in sorted(folders.readings(_text(value), self._base)):
             if not any(folders.contains(folder, place) for folder in self._within):
-                return Failure(
-                    "the path is outside the allowed folders", "/" * (place[0] == "posix") + "/".join(place[1:])
-                )
+                return Failure("the path is outside the allowed folders", folders.spelled(place))
         return None
 
     def _test_not_within(self, value: Any, context: Context) -> Failure | None:
@@ -146,7 +144,7 @@ class ArgumentCheck:
         return Failure(f"the value is above {bound}", _shown(value)) if _number(value) > _number(bound) else None
 
     def _test_programs(self, value: tuple[ToolCall, Path, Any], context: Context) -> Failure | None:
-        program = unlisted_program(*value, self.constraint.programs or ())
+        program = next((name for name in programs_in(*value) if name not in (self.constraint.programs or ())), None)
         return None if program is None else Failure("the command runs a program that is not allowed", program)
 
 

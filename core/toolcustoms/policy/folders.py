@@ -51,6 +51,11 @@ def segments(path: str, base: str | None) -> Segments:
     return tuple(kept)
 
 
+def spelled(place: Segments) -> str:
+    kind, *parts = place
+    return "/" + "/".join(parts) if kind == "posix" else "\\".join(parts) + "\\"
+
+
 def readings(path: str, base: str | None) -> set[Segments]:
     """Every place that a tool might take `path` to mean. Raises `ValueError` when that cannot be told."""
     if len(path) > _MAX_PATH_CHARS or _EXPANDS.search(path):

@@ -1,8 +1,8 @@
-"""Holds every command of a shell argument to a list of programs."""
+"""Lists the programs that a shell argument would run."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from typing import Any
 
 from toolcustoms.reading.argv import command_lines
@@ -21,8 +21,8 @@ _LOADER_PREFIXES = ("LD_", "DYLD_", "GIT_CONFIG")
 _LOADER_SUFFIXES = ("_PAGER", "_EDITOR", "_COMMAND", "_ASKPASS")
 
 
-def unlisted_program(call: ToolCall, path: Path, node: Any, allowed: Collection[str]) -> str | None:
-    """The first program that is not allowed. Raises `ValueError` when the programs cannot be told."""
+def programs_in(call: ToolCall, path: Path, node: Any) -> Iterator[str]:
+    """Every program that the argument would run. Raises `ValueError` when that cannot be told."""
     lines = command_lines(node, str(path[-1]))
     # With its arguments beside it, as in {"command": "sh", "args": [...]}, a command may run much more.
     if isinstance(node, str):
@@ -35,10 +35,8 @@ def unlisted_program(call: ToolCall, path: Path, node: Any, allowed: Collection[
             if name in _LOADERS or name.startswith(_LOADER_PREFIXES) or name.endswith(_LOADER_SUFFIXES):
                 raise ValueError("it sets a variable that changes which programs run")
         for command in script.commands:
-            # As spelled, so that /tmp/git is not git.
-            for program in (*command.wrappers, str(command.name)):
-                if program and program not in allowed and command.program is not None:
-                    return program
+            if command.program is not None:
+                # As spelled, so that /tmp/git is not git.
+                yield from map(str, filter(None, (*command.wrappers, command.name)))
             if command.program is None or command.undetermined:
                 raise ValueError("what it runs cannot be determined")
-    return None

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from toolcustoms.limits import Limits
@@ -45,6 +48,15 @@ class Definition:
         self.values = tuple(walker.values)
         """Every text of the definition that a model can see."""
 
+    @cached_property
+    def digest(self) -> str:
+        return sha256(json.dumps(self.spec.to_dict(), sort_keys=True, default=str).encode()).hexdigest()
+
+    @cached_property
+    def masked(self) -> dict[str, Any]:
+        """The definition as JSON values that are safe to keep."""
+        return {name: mask(part, by_name=False) for name, part in self.spec.to_dict().items() if name != "manifest"}
+
 
 @dataclass(frozen=True, kw_only=True, slots=True, repr=False, eq=False)
 class ToolCall(Record):
@@ -58,7 +70,7 @@ class ToolCall(Record):
     briefing: Briefing
 
     def to_dict(self) -> dict[str, Any]:
-        return {"tool": mask(self.tool.to_dict()), "args": mask(self.args), "subject": self.subject.value}
+        return {"tool": self.definition.masked, "args": mask(self.args), "subject": self.subject.value}
 
     def __repr__(self) -> str:
         return f"ToolCall(tool={label(self.tool.name)!r}, subject={self.subject.value!r}, ...)"

@@ -34,15 +34,19 @@ def _encodes_a_secret(text: str) -> bool:
     )
 
 
-def mask(plain: Any, *, hidden: bool = False) -> Any:
-    """A copy of a plain value that is valid JSON and holds no secret that we recognise."""
+def mask(plain: Any, *, by_name: bool = True, hidden: bool = False) -> Any:
+    """A copy of a plain value that is valid JSON and holds no secret that we recognise.
+
+    With `by_name`, whatever stands under a key such as `password` counts as one.
+    """
     match plain:
         case dict():
             return keep_every_key(
-                (mask_text(key), mask(item, hidden=hidden or names_a_secret(key))) for key, item in plain.items()
+                (mask_text(key), mask(item, by_name=by_name, hidden=hidden or (by_name and names_a_secret(key))))
+                for key, item in plain.items()
             )
         case list():
-            return [mask(item, hidden=hidden) for item in plain]
+            return [mask(item, by_name=by_name, hidden=hidden) for item in plain]
         case None | bool():
             return plain
         case _ if hidden or isinstance(plain, Secret):

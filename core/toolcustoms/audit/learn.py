@@ -1,0 +1,162 @@
+"""Drafts a least-privilege policy from calls that were permitted. Every learned constraint asks; none blocks."""
+
+from __future__ import annotations
+
+import glob
+import json
+import math
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from toolcustoms.audit.replay import RecordedCall
+from toolcustoms.limits import Limits, Unreadable
+from toolcustoms.policy import folders
+from toolcustoms.policy.arguments import ArgumentPath, Gap, leaves
+from toolcustoms.policy.destinations import check_host_pattern, recipient_domains, url_host
+from toolcustoms.policy.programs import programs_in
+from toolcustoms.reading.call import NO_BRIEFING, Reader, ToolCall
+from toolcustoms.reading.masking import MASK
+from toolcustoms.reading.names import name_words, vocabulary
+from toolcustoms.reading.value import Path
+from toolcustoms.records import Role, Subject
+
+# More distinct values than this is no allow-list that anyone would review.
+_MAX_LISTED = 50
+_MAX_ARGUMENTS = 200
+_FOLDER_DEPTH = 3
+_NOT_QUANTITIES = vocabulary("id ids number no page offset line year timestamp time index seed")
+
+
+class _Argument:
+    """The constraints that every value seen so far would meet."""
+
+    def __init__(self, path: ArgumentPath, base: str | None) -> None:
+        self._path, self._base = path, base
+        self._lists: dict[str, set[str]] = {"within": set(), "hosts": set(), "domains": set(), "programs": set()}
+        self._roles: set[Role] = set()
+        self._range: list[float] | None = [] if _NOT_QUANTITIES.isdisjoint(name_words(path.text)[-1:]) else None
+        self.needs_base = False
+
+    def see(self, call: ToolCall) -> None:
+        self._roles.update(
+            *(value.roles for value in call.values if not value.decoded and self._path.covers(value.path))
+        )
+        for path, node in self._path.find(call.args, call.tool.input_schema):
+            if node is Gap.ABSENT:
+                continue
+            self._narrow("programs", lambda: programs_in(call, path, node) if Role.SHELL in self._roles else _no())  # noqa: B023
+            for _, value in leaves(node, path):
+                self._see_value(value)
+
+    def _see_value(self, value: Any) -> None:
+        text = value if isinstance(value, str) and MASK not in value else None
+        self._narrow("within", lambda: self._folders(text) if text is not None else _no())
+        self._narrow("hosts", lambda: [check_host_pattern(url_host(value)[0])] if isinstance(value, str) else _no())
+        self._narrow("domains", lambda: map(check_host_pattern, recipient_domains(text)) if text is not None else _no())
+        if self._range is not None and type(value) in (int, float) and (type(value) is int or math.isfinite(value)):
+            self._range = [min(value, 0, *self._range), max([value, *self._range[1:]])]
+        else:
+            self._range = None
+
+    def _narrow(self, key: str, needed: Callable[[], Iterable[str]]) -> None:
+        if key in self._lists:
+            try:
+                self._lists[key].update(needed())
+            except (ValueError, Unreadable):
+                del self._lists[key]
+            else:
+                if len(self._lists[key]) > _MAX_LISTED:
+                    del self._lists[key]
+
+    def _folders(self, path: str) -> Iterator[str]:
+        self.needs_base |= self._base is None and not folders.is_absolute(path) and Role.PATH in self._roles
+        start = folders.segments(self._base, None) if self._base else None
+        for place in folders.readings(path, self._base):
+            depth = len(start) + 1 if start and folders.contains(start, place) else _FOLDER_DEPTH + 1
+            is_file = bool(posixpath.splitext(place[-1])[1]) and len(place) > 2
+            yield folders.check_folder(folders.spelled(place[:-1][:depth] if is_file else place[:depth]))
+
+    def constraint(self) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, role in (
+            ("programs", Role.SHELL),
+            ("hosts", Role.URL),
+            ("within", Role.PATH),
+            ("domains", Role.VALUE),
+        ):
+            listed = self._lists.get(key)
+            if role in self._roles and listed and all(item.isprintable() for item in listed) and not found:
+                inner = {
+                    item for item in listed for outer in listed if key == "within" and item.startswith(outer + "/")
+                }
+                found[key] = sorted(listed - inner)
+        if self._range:
+            found["min"], found["max"] = self._range
+        return found and found | {"otherwise": "ask"}
+
+
+class PolicyDraft:
+    def __init__(self, base: str | None) -> None:
+        self._base = base
+        self._reader = Reader(Limits())
+        self._tools: dict[str, dict[str, _Argument]] = defaultdict(dict)
+        self._defaulted: dict[str, set[str]] = defaultdict(set)
+        self.calls = 0
+
+    def see(self, recorded: RecordedCall) -> None:
+        call = self._reader.read(Subject.CALL, recorded.tool, recorded.args, None, NO_BRIEFING)
+        arguments = self._tools[call.tool.name]
+        for name in dict.fromkeys(_leaf_names(call.args, ())):
+            if name not in arguments and len(arguments) < _MAX_ARGUMENTS:
+                arguments[name] = _Argument(ArgumentPath(name), self._base)
+        for argument in arguments.values():
+            argument.see(call)
+        # Left to its default, an argument would fail any constraint that a later call suggests for it.
+        for name, schema in call.tool.input_schema.get("properties", {}).items():
+            if call.args.get(name) is None and isinstance(schema, dict) and schema.get("default") is not None:
+                self._defaulted[call.tool.name].add(name)
+        self.calls += 1
+
+    def to_yaml(self) -> str:
+        lines = [
+            f"# Drafted from {self.calls:,} recorded calls. Review it: it allows whatever was done, wise or not.",
+            "version: 1",
+            "unlisted: ask",
+            *([f"base: {_quoted(self._base)}"] if self._base else []),
+            "tools:",
+        ]
+        for tool, arguments in sorted(self._tools.items()):
+            entries = []
+            for name, argument in sorted(arguments.items()):
+                if (constraint := argument.constraint()) and name not in self._defaulted[tool]:
+                    pairs = ", ".join(f"{key}: {_quoted(value)}" for key, value in constraint.items())
+                    entries.append(f"      {_quoted(name)}: {{{pairs}}}")
+                elif argument.needs_base:
+                    entries.append(f"      {_quoted(name)}: {{}}  # relative paths: learn again with --base FOLDER")
+            key = _quoted(glob.escape(tool))
+            lines += [f"  {key}:", "    args:", *entries] if entries else [f"  {key}: {{}}"]
+        return "\n".join(lines) + "\n"
+
+
+def _no() -> Any:
+    raise ValueError("the constraint does not fit")
+
+
+def _leaf_names(node: Any, path: Path) -> Iterator[str]:
+    if isinstance(node, dict):
+        for key, item in node.items():
+            if key.replace("-", "_").isidentifier():
+                yield from _leaf_names(item, (*path, key))
+    elif isinstance(node, list):
+        for item in node:
+            yield from _leaf_names(item, path)
+    elif node is not None:
+        yield ".".join(map(str, path))
+
+
+def _quoted(value: Any) -> str:
+    """Recorded text stays text: JSON is YAML, except in how it escapes characters beyond the basic plane."""
+    text = json.dumps(value, ensure_ascii=False)
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in text)

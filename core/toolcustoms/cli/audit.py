@@ -1,0 +1,177 @@
+"""`toolcustoms audit`: reading, verifying and pruning a trail. Everything streams."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, takewhile
+from pathlib import Path
+
+from toolcustoms.audit.archive import read_export, write_export
+from toolcustoms.audit.checkpoints import Checkpoint
+from toolcustoms.audit.events import Event, EventFilter
+from toolcustoms.audit.trail import Origin
+from toolcustoms.audit.verify import verify_chain
+from toolcustoms.cli import trails
+from toolcustoms.cli.console import (
+    BadInput,
+    Commands,
+    Exit,
+    Parser,
+    add_format_option,
+    complain,
+    output_file,
+    say,
+    say_json,
+    wants_json,
+)
+from toolcustoms.cli.inputs import read_bytes, read_json
+from toolcustoms.cli.keys import add_key_option, private_key
+from toolcustoms.customs import Customs
+from toolcustoms.stores import Link, open_store
+
+
+def register(commands: Commands) -> None:
+    actions = commands.add_parser("audit", help="read and verify an audit trail").add_subparsers(
+        metavar="ACTION", required=True
+    )
+
+    def action(name: str, run: Callable[[argparse.Namespace], Exit], purpose: str, *, or_export: bool = True) -> Parser:
+        parser: Parser = actions.add_parser(name, help=purpose, description=purpose)
+        parser.set_defaults(run=run)
+        trails.add_store_argument(parser, or_export=or_export)
+        return parser
+
+    parser = action("list", list_events, "print events, oldest first; JSON Lines when piped")
+    trails.add_filter_options(parser)
+    parser.add_argument("--limit", type=_count, metavar="N", help="only the newest N")
+    add_format_option(parser)
+
+    parser = action("verify", verify, "check the chain; exits 1 on damage")
+    parser.add_argument("--archive", action="append", default=[], metavar="FILE", help="what was pruned; repeatable")
+    parser.add_argument("--checkpoint", action="append", default=[], metavar="FILE", help="repeatable")
+    parser.add_argument("--trusted", action="append", default=[], metavar="KEY", help="a checkpoint's public key")
+    add_format_option(parser)
+
+    parser = action("export", export, "write the chain as JSON Lines that can be verified")
+    trails.add_filter_options(parser)
+    _add_output_option(parser)
+
+    parser = action("checkpoint", checkpoint, "verify the chain and sign where it stands", or_export=False)
+    add_key_option(parser)
+    _add_output_option(parser)
+
+    parser = action("prune", prune, "archive old events and drop them from the store", or_export=False)
+    extent = parser.add_mutually_exclusive_group(required=True)
+    extent.add_argument("--before", type=trails.moment, metavar="TIME", help="ISO 8601, or an age such as 90d")
+    extent.add_argument("--keep", type=_count, metavar="N", help="keep the newest N")
+    fate = parser.add_mutually_exclusive_group(required=True)
+    fate.add_argument("--archive", metavar="FILE", help="a new file for the dropped events")
+    fate.add_argument("--discard", action="store_true", help="keep no archive")
+
+
+def _add_output_option(parser: Parser) -> None:
+    parser.add_argument("-o", "--output", default="-", metavar="FILE", help="a new file; default: standard output")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError("expected a whole number")
+    return int(text)
+
+
+def list_events(options: argparse.Namespace) -> Exit:
+    events: Iterable[Event] = filter(trails.event_filter(options), trails.read_events(options.store))
+    as_json = wants_json(options)
+    for event in events if options.limit is None else deque(events, options.limit):
+        if as_json:
+            say_json(event.to_dict())
+        else:
+            kind = event.kind if event.enforced else f"{event.kind} (monitored)"
+            subject = "" if event.subject in ("call", None) else f" ({event.subject})"
+            detail = "" if event.decision else f" {json.dumps(event.detail)}"
+            say(f"{event.sequence:>7} {event.at:%Y-%m-%d %H:%M:%S}Z {kind:17} {event.tool or '-'}{subject}{detail}")
+            say(*(f"{'':10}{finding}" for finding in event.findings))
+    return Exit.OK
+
+
+def verify(options: argparse.Namespace) -> Exit:
+    if bool(options.checkpoint) != bool(options.trusted):
+        raise BadInput("--checkpoint FILE and --trusted KEY go together: the key says whose checkpoint counts")
+    checkpoints = [Checkpoint.from_dict(read_json(read_bytes(name), name)) for name in options.checkpoint]
+    parts = [
+        *sorted(map(trails.read_trail, options.archive), key=lambda part: part[0]),
+        trails.read_trail(options.store),
+    ]
+    status = verify_chain(parts[0][0], _joined(links for _, links in parts), checkpoints, options.trusted)
+    say_json(status.to_dict()) if wants_json(options) else say(str(status))
+    return Exit.OK if status else Exit.FAILED
+
+
+def _joined(parts: Iterable[Iterator[Link]]) -> Iterator[Link]:
+    """One chain from several parts, which overlap if a prune was cut short."""
+    last = 0
+    for links in parts:
+        covered = last
+        for link in links:
+            if not 0 < link.sequence <= covered:
+                covered, last = 0, link.sequence
+                yield link
+
+
+def export(options: argparse.Namespace) -> Exit:
+    wanted = trails.event_filter(options)
+    anchor, links = trails.read_trail(options.store)
+    if wanted != EventFilter():
+        links = (link for link in links if wanted(Event.from_link(link)))
+        if first := next(links, None):
+            anchor, links = anchor._replace(sequence=first.sequence - 1, hash=first.previous), chain([first], links)
+        complain("note: a filtered export verifies only if its events are consecutive")
+    with output_file(options.output) as file:
+        write_export(file, anchor, links)
+    return Exit.OK
+
+
+def checkpoint(options: argparse.Namespace) -> Exit:
+    key, store = private_key(options), open_store(options.store, create=False)
+    anchor, links = store.read()
+    store.flush()  # or a power loss could take back events that were signed for
+    status = verify_chain(anchor, trails.with_progress(links))
+    if not status:
+        complain(f"not signed: the chain is {status}")
+        return Exit.FAILED
+    signed = Checkpoint.sign(anchor._replace(sequence=status.dropped + status.events, hash=status.head), key)
+    with output_file(options.output) as file:
+        print(json.dumps(signed.to_dict()), file=file)
+    return Exit.OK
+
+
+def prune(options: argparse.Namespace) -> Exit:
+    if options.archive == "-":
+        raise BadInput("--archive takes a file, which is verified before anything is dropped")
+    store = open_store(options.store, create=False)
+    anchor, links = store.read()
+    if options.keep is None:
+        old = takewhile(lambda link: Event.from_link(link).at < options.before, trails.with_progress(links))
+    else:
+        last = store.head().sequence - options.keep
+        old = takewhile(lambda link: link.sequence <= last, trails.with_progress(links))
+    if options.archive:
+        with output_file(options.archive) as file:
+            write_export(file, anchor, old)
+    # Pruning must not bury damage, so what is about to go is verified first.
+    status = verify_chain(*read_export(Path(options.archive))) if options.archive else verify_chain(anchor, old)
+    if not status:
+        complain(f"nothing was pruned: the chain is {status}")
+        return Exit.FAILED
+    if status.events:
+        through = status.dropped + status.events
+        Customs(store=store).note(
+            "audit.pruned", Origin(), through=through, hash=status.head, archived=not options.discard
+        )
+        store.prune(through)
+        store.flush()
+    say(f"pruned {status.events:,} events")
+    return Exit.OK

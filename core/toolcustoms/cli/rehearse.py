@@ -1,0 +1,89 @@
+"""`toolcustoms policy learn` and `replay`: a policy from recorded calls, and recorded calls against a policy."""
+
+from __future__ import annotations
+
+import argparse
+from collections import Counter
+
+from toolcustoms.audit.learn import PolicyDraft
+from toolcustoms.audit.replay import NO_ARGUMENTS, Recording
+from toolcustoms.cli import trails
+from toolcustoms.cli.console import (
+    BadInput,
+    Commands,
+    Exit,
+    add_format_option,
+    complain,
+    say,
+    say_json,
+    wants_json,
+    write_new_file,
+)
+from toolcustoms.customs import Customs
+from toolcustoms.detectors import DEFAULT_DETECTORS
+from toolcustoms.engine.findings import ENGINE
+from toolcustoms.policy import Policy
+from toolcustoms.records import Finding
+
+# What a replay works out again. Other findings, such as those of the user's own detectors, are taken as recorded.
+_REPLAYED = {*(detector.id for detector in DEFAULT_DETECTORS), "policy", "policy.rules", ENGINE}
+
+
+def register(actions: Commands) -> None:
+    parser = actions.add_parser("learn", help="draft a least-privilege policy from recorded calls")
+    trails.add_store_argument(parser)
+    trails.add_filter_options(parser)
+    parser.add_argument(
+        "--base", metavar="FOLDER", help="the absolute folder that the tools' relative paths start from"
+    )
+    parser.add_argument("-o", "--output", default="-", metavar="FILE", help="a new file; default: standard output")
+    parser.set_defaults(run=learn)
+
+    parser = actions.add_parser("replay", help="list the recorded decisions that a policy would change")
+    trails.add_store_argument(parser)
+    trails.add_filter_options(parser)
+    parser.add_argument("--policy", required=True, metavar="FILE")
+    add_format_option(parser)
+    parser.set_defaults(run=replay)
+
+
+def learn(options: argparse.Namespace) -> Exit:
+    base = Policy(base=options.base).base
+    draft = PolicyDraft(None if base is None else str(base))
+    recording = Recording(trails.read_events(options.store), trails.event_filter(options))
+    for call in recording.permitted_calls():
+        draft.see(call)
+    _report(f"learned from {draft.calls:,} calls", draft.calls, recording.skipped)
+    write_new_file(options.output, draft.to_yaml())
+    return Exit.OK
+
+
+def replay(options: argparse.Namespace) -> Exit:
+    carried: list[Finding] = []
+    customs = Customs(policy=options.policy, detectors=[*DEFAULT_DETECTORS, lambda call: carried])
+    recording = Recording(trails.read_events(options.store), trails.event_filter(options))
+    replayed = changed = 0
+    for event, tool, args in recording.exact_calls():
+        carried[:] = (finding for finding in event.findings if finding.detector not in _REPLAYED)
+        verdict = customs.preview(tool, args, context=event.context)
+        replayed += 1
+        if verdict.decision != event.decision:
+            changed += 1
+            if wants_json(options):
+                say_json(
+                    {"sequence": event.sequence, "was": event.decision, "args": args, "verdict": verdict.to_dict()}
+                )
+            else:
+                say(f"{event.sequence:>7} {event.tool}: {event.decision} -> {verdict.decision}")
+                say(*(f"{'':10}{finding}" for finding in verdict.findings))
+    _report(f"replayed {replayed:,} calls; {changed:,} would change", replayed, recording.skipped)
+    return Exit.OK
+
+
+def _report(summary: str, used: int, skipped: Counter[str]) -> None:
+    lines = [summary, *(f"could not use {count:,} calls: {reason}" for reason, count in (+skipped).items())]
+    if skipped[NO_ARGUMENTS]:
+        lines.append("arguments are recorded only with Customs(record_args=True)")
+    if not used:
+        raise BadInput("\n".join(lines))
+    complain("\n".join(lines))

@@ -1,0 +1,104 @@
+"""The gate's side of a framework's pause and resume."""
+
+import asyncio
+import json
+import threading
+import time
+
+import pytest
+
+from toolcustoms import STRICT_POLICY, Approval, CallBlocked, CallNotApproved, CheckUnavailable, MemoryStore, Policy
+from toolcustoms.gate import Cleared, Gate
+
+ASK = {"level": "medium"}
+YES, NO = Approval(approved=True, by="operator"), Approval(approved=False)
+
+
+def refusal(action, *args, **options):
+    with pytest.raises(CallNotApproved) as raised:
+        action(*args, **options)
+    return raised.value.reason
+
+
+def begin(customs, args=ASK, call_id="call-1", ticket=None, **options):
+    return Gate(customs, **options).begin("t", args, call_id=call_id, ticket=ticket)
+
+
+def test_a_resumed_call_is_recorded_once_and_runs_once(customs):
+    assert begin(customs).is_new
+    resumed = begin(customs)
+    assert not resumed.is_new
+    with resumed.answer(YES) as cleared:
+        assert cleared.args == ASK
+    assert [event.kind for event in customs.audit_trail()] == ["inspect.ask", "approval.granted", "call.finished"]
+    assert refusal(begin(customs).answer, YES) == "replayed"
+
+
+def test_a_ticket_names_the_call_and_its_arguments(make_customs):
+    ticket = json.loads(json.dumps(begin(make_customs()).ticket))
+    assert not begin(make_customs(), ticket=ticket).is_new
+    assert begin(make_customs(), call_id="call-2", ticket=ticket).is_new
+    assert begin(make_customs(), {**ASK, "more": 1}, ticket=ticket).is_new
+    assert begin(make_customs(), ticket=ticket | {"version": 2}).is_new
+
+
+def test_an_approval_expires(customs):
+    begin(customs, approval_ttl_seconds=0.01)
+    time.sleep(0.03)
+    assert refusal(begin(customs).answer, YES) == "expired"
+
+
+def test_a_rejection_stands_though_the_verdict_became_allow(customs):
+    begin(customs)
+    customs.set_policy(Policy(ask_at="high"))
+    assert refusal(begin(customs).answer, NO) == "declined"
+    assert refusal(begin(customs).answer, YES) == "replayed"
+
+
+def test_a_block_wins_over_an_edit_and_over_an_earlier_ask(customs):
+    with pytest.raises(CallBlocked, match="was blocked"):
+        begin(customs).answer(YES, edited_args={"level": "high"})
+    waiting = begin(customs, call_id="call-2")
+    customs.set_policy(STRICT_POLICY)
+    for resume in (lambda: begin(customs, call_id="call-2"), lambda: waiting.answer(YES)):
+        with pytest.raises(CallBlocked, match="was blocked"):
+            resume()
+
+
+def test_a_reason_that_the_approver_never_saw_is_asked_about(customs):
+    begin(customs)
+    customs.set_policy(Policy(tools={"t": {"decision": "ask"}}))
+    assert begin(customs).is_new
+
+
+def test_a_token_that_cannot_be_spent_refuses_even_when_events_may_go_unrecorded(make_customs):
+    store = MemoryStore(max_tokens=1)
+    store.spend("another", 60)
+    with pytest.raises(CheckUnavailable):
+        begin(make_customs(store=store, allow_unrecorded=True)).answer(YES)
+
+
+def test_guarding_twice_records_and_asks_once_but_a_block_still_wins(customs):
+    inner = Gate(customs)
+    with Gate(customs, on_ask=lambda request: True).clear("t", ASK, call_id="call-1"):
+        assert isinstance(inner.begin("t", {**ASK, "default": 1}, call_id="call-1"), Cleared)
+        assert customs.stats().inspections == 1
+        assert refusal(inner.clear, "t", ASK, call_id="call-2") == "no approver"
+        with pytest.raises(CallBlocked, match="was blocked"):
+            inner.clear("t", {"level": "high"}, call_id="call-1")
+
+
+async def test_a_hook_that_takes_too_long_is_a_refusal(customs):
+    release = threading.Event()
+    assert (
+        refusal(customs.enforce, "t", ASK, on_ask=lambda request: release.wait(), ask_timeout_seconds=0.02)
+        == "timed out"
+    )
+
+    async def never(request):
+        await asyncio.Event().wait()
+
+    for hook in (never, lambda request: release.wait()):
+        with pytest.raises(CallNotApproved, match="timed out"):
+            await customs.aenforce("t", ASK, on_ask=hook, ask_timeout_seconds=0.02)
+    release.set()
