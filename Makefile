@@ -22,6 +22,7 @@ lint: $(INSTALLED)
 bench: $(INSTALLED) .venv-bench/.installed
 	.venv-bench/bin/python -m benchmarks.detection $(CORPUS)
 	$(BIN)/python -m benchmarks.policy
+	$(BIN)/python -m benchmarks.audit
 
 # The peers' pins clash with ours, so they get an environment of their own. Without --no-deps, LlamaFirewall brings torch.
 .venv-bench/.installed: pyproject.toml
