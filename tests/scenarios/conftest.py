@@ -1,9 +1,6 @@
-import importlib
-
 import pytest
 
-FRAMEWORKS = ("langchain", "openai_agents", "pydantic_ai")
-DRIVERS = [driver for name in FRAMEWORKS for driver in importlib.import_module(f"tests.scenarios.drive_{name}").DRIVERS]
+from tests.scenarios.drivers import DRIVERS, PAUSING_DRIVERS
 
 
 @pytest.fixture(params=DRIVERS, ids=lambda driver: driver.name)
@@ -13,6 +10,21 @@ def driver(request):
 
 @pytest.fixture(params=[driver for driver in DRIVERS if driver.screens_definitions], ids=lambda driver: driver.name)
 def screening_driver(request):
+    return request.param
+
+
+@pytest.fixture(params=[driver for driver in DRIVERS if driver.screens_results], ids=lambda driver: driver.name)
+def result_driver(request):
+    return request.param
+
+
+@pytest.fixture(params=PAUSING_DRIVERS, ids=lambda driver: driver.name)
+def pausing(request):
+    return request.param
+
+
+@pytest.fixture(params=[driver for driver in PAUSING_DRIVERS if driver.can_edit], ids=lambda driver: driver.name)
+def editing(request):
     return request.param
 
 
