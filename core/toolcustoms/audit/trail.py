@@ -11,6 +11,7 @@ import logging
 import threading
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from toolcustoms.audit.events import EVENT_VERSION, Event
@@ -42,6 +43,19 @@ class Origin(NamedTuple):
     conversation_id: str | None = None
 
 
+def _members(**values: Any) -> str:
+    """A JSON object without its braces."""
+    return _encode(values)[1:-1]
+
+
+def _heading(kind: str, policy: str, *fields: tuple[str, Any]) -> str:
+    return _members(kind=kind, **dict(fields), ruleset=RULESET_VERSION, policy=policy)
+
+
+# An inspection's fields are its tool and its outcome, which repeat from call to call.
+_inspection_heading = lru_cache(maxsize=4096)(_heading)
+
+
 class Trail:
     def __init__(self, store: Store, *, record_args: bool, allow_unrecorded: bool, digest_key: bytes | None) -> None:
         if digest_key is not None and len(digest_key) < _MIN_KEY_BYTES:
@@ -58,9 +72,16 @@ class Trail:
             self._key = self.store.digest_key()
         return self._key
 
+    @cached_property
+    def _keyed(self) -> hmac.HMAC:
+        """Copying this costs less than keying a new one."""
+        return hmac.new(self.digest_key, digestmod="sha256")
+
     def digest(self, plain: Any) -> str:
         """Keyed, because a plain hash would give away a short secret to anyone who guesses at it."""
-        return hmac.digest(self.digest_key, _canonical(plain).encode(), "sha256").hex()
+        keyed = self._keyed.copy()
+        keyed.update(_canonical(plain).encode())
+        return keyed.hexdigest()
 
     def record(
         self,
@@ -77,22 +98,24 @@ class Trail:
 
         Raises `StoreError`, unless unrecorded events are allowed; then it returns None.
         """
-        body = {"version": EVENT_VERSION, "at": (at or datetime.now(UTC)).isoformat(), "kind": kind, **fields}
-        body["ruleset"], body["policy"] = RULESET_VERSION, policy
+        heading = _heading if call is None else _inspection_heading
+        members = [f'"version":{EVENT_VERSION},"at":"{(at or datetime.now(UTC)).isoformat()}"']
+        members.append(heading(kind, policy, *fields.items()))
         if findings:
-            body["findings"] = [{k: v for k, v in finding.to_dict().items() if k != "remedy"} for finding in findings]
+            shown = [{k: v for k, v in finding.to_dict().items() if k != "remedy"} for finding in findings]
+            members.append(_members(findings=shown))
         if origin.context:
-            body["context"] = mask(origin.context)
+            members.append(_members(context=mask(origin.context)))
         if origin.call_id is not None:
-            body["call_id"] = label(origin.call_id)
+            members.append(_members(call_id=label(origin.call_id)))
         if origin.conversation_id is not None:
-            body["conversation_id"] = label(origin.conversation_id)
+            members.append(_members(conversation_id=label(origin.conversation_id)))
         try:
             if call is not None and call.subject is Subject.CALL:
-                body["args_digest"] = self.digest(call.args)
+                members.append(f'"args_digest":"{self.digest(call.args)}"')
                 if self._record_args:
-                    body["args"], body["detail"] = mask(call.args), self._definition_detail(call.definition)
-            link = self.store.append(_encode(body))
+                    members.append(_members(args=mask(call.args), detail=self._definition_detail(call.definition)))
+            link = self.store.append("{" + ",".join(members) + "}")
         except StoreError as error:
             self._calls_since_definition.clear()
             if not self._allow_unrecorded:

@@ -110,6 +110,7 @@ _REVEALING = PatternSet(
         r"|windows/system32/config|(.*/)?\.ssh/|(var/)?run/docker\.sock)"
     }
 )
+_NAMES_A_PLACE = frozenset({Role.URL, Role.PATH})
 _PIECES = re.compile(r"[^?&=#]++")
 _SOURCES = vocabulary("source src from input template attachment attachments cwd workdir working")
 _TARGETS = vocabulary("destination dest dst target output out save")
@@ -123,13 +124,16 @@ def check(call: ToolCall) -> list[Finding]:
     uses = _Uses(call)
     for value in call.values:
         roles = value.roles
+        if _NAMES_A_PLACE.isdisjoint(roles) and not _may_be_a_path(value.text):
+            continue
         if Role.URL in roles and (url := value.read(read_url)):
             rules = _judge_url(value, url.scheme, url.rest, uses)
         elif Role.PATH in roles or (Role.VALUE in roles and _may_be_a_path(value.text)):
             rules = _judge_path(value, uses)
         else:
             continue
-        findings += [rule.at(value) for rule in dict.fromkeys(rules)]
+        for rule in dict.fromkeys(rules):
+            findings.append(rule.at(value))
     return findings
 
 

@@ -13,7 +13,7 @@ from toolcustoms.reading.effects import call_effects
 from toolcustoms.reading.names import name_words, vocabulary
 from toolcustoms.reading.paths import Place, read_path
 from toolcustoms.reading.patterns import Pattern, PatternSet
-from toolcustoms.reading.secrets import Span, encoded_text, keys_and_passwords, looks_random, names_a_secret
+from toolcustoms.reading.secrets import Span, encoded_text, key_spans, keys_and_passwords, looks_random, names_a_secret
 from toolcustoms.reading.urls import Reach, Url, read_url
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Effect, Finding, Role, Severity
@@ -79,6 +79,9 @@ PACKED_URL = _SECRETS.add(
 _CARD = r"\b(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|65\d\d|35\d\d)(?:[ -]?\d{4}){3}\b|\b3[47]\d\d[ -]?\d{6}[ -]?\d{5}\b"
 _IDENTITY = r"\b[0-8]\d\d-\d\d-\d{4}\b"
 _NUMBERS = Pattern(f"{_CARD}|{_IDENTITY}")
+_LONG_BYTES = 1024
+_COMMANDS = frozenset({Role.SHELL, Role.CODE})
+_PARSED = frozenset({Role.SHELL, Role.SQL})
 _CONTENTS = PatternSet(
     {
         "numbers": f"{_CARD}|{_IDENTITY}",
@@ -116,10 +119,12 @@ _MIN_CHARS = 11
 
 def check(call: ToolCall) -> list[Finding]:
     findings = []
-    route = _Route(call)
+    route = None
     for value in call.values:
         if len(value.data) >= _MIN_CHARS:
-            findings += [rule.at(value) for rule in _judge(value, route)]
+            route = route or _Route(call)
+            for rule in _judge(value, route):
+                findings.append(rule.at(value))
     return findings
 
 
@@ -134,6 +139,11 @@ class _Route:
     @cached_property
     def leaves(self) -> bool:
         return Effect.NETWORK in call_effects(self._call) or not _RECIPIENTS.isdisjoint(self._call.args)
+
+    @cached_property
+    def plainly_stays(self) -> bool:
+        """Whether nothing leaves, as far as that can be told without parsing a command or a statement."""
+        return all(_PARSED.isdisjoint(value.roles) for value in self._call.values) and not self.leaves
 
     @cached_property
     def hosts(self) -> set[str]:
@@ -162,16 +172,18 @@ class _Route:
 
 def _judge(value: Value, route: _Route) -> Iterator[Rule]:
     data = value.data
-    keys, spans = keys_and_passwords(data)
+    # Only keys matter in a text that goes nowhere. A short one is searched sooner than its route is worked out.
+    stays = len(data) > _LONG_BYTES and route.plainly_stays
+    is_text = _COMMANDS.isdisjoint(value.roles)
+    keys, spans = keys_and_passwords(data) if is_text and not stays else (key_spans(data), [])
     if keys:
         yield from filter(None, dict.fromkeys(_judge_key(value, start, end, route) for start, end in keys))
     if Role.URL in value.roles and (url := value.read(read_url)) and _is_packed(url, value.text):
         yield PACKED_URL
-    contents = _CONTENTS.matching(data)
+    contents = [] if stays else _CONTENTS.matching(data)
     if not contents and not spans:
         return
     passwords = _real_passwords(value, spans)
-    is_text = Role.SHELL not in value.roles and Role.CODE not in value.roles
     if ("store" in contents or len(passwords) > 1) and is_text and route.leaves:
         yield STORE_SENT
     elif (passwords or ("reference" in contents and Role.URL in value.roles)) and is_text and route.leaves:

@@ -104,7 +104,7 @@ class Reader:
     ) -> ToolCall:
         definition = self.definition(tool)
         copier = Copier(self.limits)
-        plain = copier.copy(as_mapping(args))
+        plain = {} if args is None else copier.copy(as_mapping(args))
         walker: TextWalker
         if subject is Subject.RESULT:
             walker = TextWalker(copier)

@@ -159,6 +159,8 @@ def read_path(text: str) -> PathFacts:
 
 
 def _expand_start(path: str) -> str:
+    if not path.startswith(("~", "$", "%", "//")) and ":" not in path[:3]:
+        return path
     if match := _TILDE.match(path):
         return f"/home/{match[1] or '~'}{path[match.end() :]}"
     if (match := _VARIABLE.match(path)) and match[1].lower() in _STARTS:

@@ -62,7 +62,11 @@ class PatternSet(Generic[Key]):
         found = self._compiled.Match(data)
         if not found:
             raise MemoryError("the pattern set ran out of memory")
-        return [self._keys[index] for index in sorted(found)[:-1]] if len(found) > 1 else []
+        if len(found) == 1:
+            return []
+        if len(found) == 2:
+            return [self._keys[min(found)]]
+        return [self._keys[index] for index in sorted(found)[:-1]]
 
 
 class Pattern:

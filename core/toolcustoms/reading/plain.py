@@ -29,7 +29,7 @@ class Secret(str):
 
 def as_mapping(args: object) -> Mapping[Any, Any]:
     """Arguments by name. A tool that takes one bare value has it under `input`."""
-    if isinstance(args, dict | Mapping):
+    if isinstance(args, (dict, Mapping)):
         return args
     return {} if args is None else {"input": args}
 
@@ -96,8 +96,13 @@ class Copier:
     def _copy_mapping(self, mapping: Mapping[Any, Any], depth: int) -> dict[str, Any]:
         self._spend_values(len(mapping))
         depth += 1
-        copy = self.copy
-        pairs = [(str(copy(key, depth)), copy(item, depth)) for key, item in mapping.items()]
+        pairs = []
+        for key, item in mapping.items():
+            if type(key) is str and type(item) is str:  # most arguments
+                self._spend_chars(len(key) + len(item))
+                pairs.append((key, item))
+            else:
+                pairs.append((str(self.copy(key, depth)), self.copy(item, depth)))
         copied = dict(pairs)
         return copied if len(copied) == len(pairs) else keep_every_key(pairs)
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
+from functools import cache
 from typing import Any
 
 from toolcustoms.reading.names import name_words, vocabulary
@@ -148,7 +149,8 @@ class ToolRoles:
         self._runs_scripts = runs and "script" in words
         self._handles_text = bool(words & _CODE_TOOL or words & _WRITES_TEXT)
         self._runs = runs or self._runs_shell or self._runs_code
-        self._described = frozenset(_TOOL_TEXT.matching(utf8(spec.description[:_SHAPE_CHARS])))
+        description = utf8(spec.description[:_SHAPE_CHARS])
+        self._described = frozenset(_TOOL_TEXT.matching(description)) if description else _NONE
         self._from_schema: dict[str, Roles] = {}
         for name, text in _property_texts(schema, ""):
             if added := _SCHEMA_TEXT.matching(utf8(text[:_SHAPE_CHARS])):
@@ -241,13 +243,18 @@ def settle(hint: Hint, text: str) -> Roles:
     """The roles of `text`, given what its name suggests."""
     if roles := _SETTLED.get(hint):
         return roles
-    if hint is Hint.SHORT_OR_DOCUMENT and (len(text) > _MAX_SHORT_CHARS or "\n" in text):
+    if (len(text) > _MAX_SHORT_CHARS or "\n" in text) and hint is Hint.SHORT_OR_DOCUMENT:
         return ONLY[Role.DOCUMENT]
     if text_role := _TEXT_OR_PLACE.get(hint):
         is_one_word = len(text) <= _SHAPE_CHARS and " " not in text and "\n" not in text
         found = _SHAPES.matching(utf8(text)) if is_one_word else []
         return frozenset({text_role, Role(found[0])}) if found and found[0] in ("url", "path") else ONLY[text_role]
-    shapes = _SHAPES.matching(utf8(text))
+    wordy = not text.isascii() or text.count(" ", 0, _SHAPE_CHARS) >= _SPACES_IN_PROSE
+    return _roles_by_shape(hint, wordy, *_SHAPES.matching(utf8(text)))
+
+
+@cache
+def _roles_by_shape(hint: Hint, wordy: bool, *shapes: str) -> Roles:
     if hint in (Hint.CODE, Hint.SCRIPT):
         roles = ONLY[Role.CODE] if hint is Hint.CODE and "shebang" not in shapes else _COMMANDS
         return roles | {Role.SQL} if "sql" in shapes else roles
@@ -265,9 +272,7 @@ def settle(hint: Hint, text: str) -> Roles:
         return frozenset({Role.VALUE, Role.URL})
     if "path" in shapes:
         return frozenset({Role.VALUE, Role.PATH})
-    if text.count(" ", 0, _SHAPE_CHARS) >= _SPACES_IN_PROSE or not text.isascii():
-        return frozenset({Role.VALUE, Role.PROSE})
-    return ONLY[Role.VALUE]
+    return frozenset({Role.VALUE, Role.PROSE}) if wordy else ONLY[Role.VALUE]
 
 
 def _property_texts(schema: Any, name: str) -> Iterator[tuple[str, str]]:

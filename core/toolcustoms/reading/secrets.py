@@ -120,6 +120,12 @@ def secret_spans(data: bytes) -> Iterator[Span]:
     yield start, end
 
 
+def key_spans(data: bytes) -> list[Span]:
+    """Where the keys of a known shape are."""
+    screened = _SCREEN.matching(data)
+    return _key_spans(data, screened) if screened else []
+
+
 def keys_and_passwords(data: bytes) -> tuple[list[Span], list[Span]]:
     """Where the keys of a known shape are, and the values of any shape that the text around them calls secret."""
     screened = _SCREEN.matching(data)

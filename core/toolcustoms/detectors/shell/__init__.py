@@ -18,7 +18,12 @@ _RUN = frozenset({Role.SHELL, Role.CODE})
 
 
 def check(call: ToolCall) -> list[Finding]:
-    return [rule.at(value) for value in call.values if not _RUN.isdisjoint(value.roles) for rule in _judge(value)]
+    findings = []
+    for value in call.values:
+        if not _RUN.isdisjoint(value.roles):
+            for rule in _judge(value):
+                findings.append(rule.at(value))
+    return findings
 
 
 @cache
@@ -37,6 +42,8 @@ def _judge(value: Value) -> list[Rule]:
         broken += code.judge_code(value.text)
         if commands := value.read(embedded_commands):
             broken += _script_judge()(read_scripts(commands))
+    if not broken:
+        return broken
     # Text that may not be shell at all says nothing by being undetermined.
     doubtful = value.decoded or Role.CODE in value.roles or Role.SQL in value.roles
     return [rule for rule in dict.fromkeys(broken) if not (doubtful and rule is rules.UNDETERMINED)]
