@@ -14,7 +14,7 @@ from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.audit.events import Event, EventFilter
 from toolcustoms.audit.trail import Origin
 from toolcustoms.audit.verify import verify_chain
-from toolcustoms.cli import trails
+from toolcustoms.cli import report, trails
 from toolcustoms.cli.console import (
     BadInput,
     Commands,
@@ -54,6 +54,8 @@ def register(commands: Commands) -> None:
     parser.add_argument("--checkpoint", action="append", default=[], metavar="FILE", help="repeatable")
     parser.add_argument("--trusted", action="append", default=[], metavar="KEY", help="a checkpoint's public key")
     add_format_option(parser)
+
+    report.add_options(action("report", report.report, "write one self-contained HTML page; exits 1 on damage"))
 
     parser = action("export", export, "write the chain as JSON Lines that can be verified")
     trails.add_filter_options(parser)

@@ -1,0 +1,59 @@
+"""`toolcustoms audit report`: a trail as one HTML page."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+from toolcustoms.audit.checkpoints import Checkpoint
+from toolcustoms.audit.report import render, summarise
+from toolcustoms.cli import trails
+from toolcustoms.cli.console import BadInput, Exit, Parser, complain, output_file
+from toolcustoms.cli.inputs import read_bytes, read_json
+
+_STORE_SUFFIXES = ("", "-wal", "-shm", ".key")
+
+
+def add_options(parser: Parser) -> None:
+    parser.add_argument(
+        "-o", "--output", default="-", metavar="FILE", help="replaced if it exists; default: standard output"
+    )
+    parser.add_argument("--checkpoint", action="append", default=[], metavar="FILE", help="repeatable")
+    parser.add_argument("--trusted", action="append", default=[], metavar="KEY", help="a checkpoint's public key")
+    trails.add_filter_options(parser)
+
+
+def report(options: argparse.Namespace) -> Exit:
+    if bool(options.checkpoint) != bool(options.trusted):
+        raise BadInput("--checkpoint FILE and --trusted KEY go together: the key says whose checkpoint counts")
+    checkpoints = [Checkpoint.from_dict(read_json(read_bytes(name), name)) for name in options.checkpoint]
+    is_url = "://" in options.store
+    # SQLite keeps its log beside the file that a link points to, and the key lies beside the name that was given.
+    names = () if is_url else (options.store, os.path.realpath(options.store))
+    evidence = [*options.checkpoint, *(name + suffix for name in names for suffix in _STORE_SUFFIXES)]
+    with output_file(options.output, replace=True) as file:
+        if options.output != "-":
+            _check_replaceable(Path(options.output), evidence)
+        anchor, links = trails.read_trail(options.store)
+        summary = summarise(anchor, links, trails.event_filter(options), checkpoints, options.trusted)
+        source = "a Redis store" if is_url else Path(options.store).name  # a URL can hold a password
+        page = render(summary, source=source, now=datetime.now(UTC))
+        file.write(page.encode("ascii", "xmlcharrefreplace").decode())  # whatever a pipe's encoding is
+    for problem in summary.problems:
+        complain(problem)
+    return Exit.FAILED if summary.problems else Exit.OK
+
+
+def _check_replaceable(output: Path, evidence: list[str]) -> None:
+    if any(_same_file(output, Path(name)) for name in evidence):
+        raise BadInput(f"{output} is part of the trail being read; choose another name")
+    if output.exists() and not output.is_file():
+        raise BadInput(f"{output} is not a regular file; give a file's name, or - for standard output")
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    if one.exists() and other.exists():
+        return one.samefile(other)
+    return os.path.realpath(one) == os.path.realpath(other)
