@@ -5,7 +5,7 @@ Each layer gives at most one rewritten view and the text unpacked from it, so co
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from toolcustoms.reading.escapes import IN_PLACE, TAG_RUN, untag
 from toolcustoms.reading.packed import RUN_TRIGGER, SPACED_HEX_TRIGGER, unpack_runs, unpack_spaced_hex
@@ -14,6 +14,7 @@ from toolcustoms.reading.patterns import PatternSet, utf8
 MAX_LAYERS = 3
 
 _CHUNK_BYTES = 1024
+_OVERLAP_BYTES = 64  # more than the longest trigger
 _CONTEXT_BYTES = 400
 _RUNS, _SPACED_HEX, _TAGS = "runs", "spaced hex", "tags"
 
@@ -77,11 +78,21 @@ def _triggered_passages(data: bytes) -> Iterator[tuple[bytes, list[Step]]]:
     """The stretches of a long text that hold an encoding, with enough around them to keep their sentences whole."""
     start, needed = 0, set[Step]()
     for position in range(0, len(data) + _CHUNK_BYTES, _CHUNK_BYTES):
-        # Chunks overlap by more than the longest trigger.
-        if steps := _TRIGGERS.matching(data[position : position + _CHUNK_BYTES + 64]):
-            start = start if needed else position
-            needed.update(steps)
-        elif needed:
+        steps = _TRIGGERS.matching(data[position : position + _CHUNK_BYTES + _OVERLAP_BYTES])
+        # What only holds runs is kept apart from what is rewritten, because every detector reads that again.
+        if needed and (not steps or (_rewrites(steps) != _rewrites(needed) and _between_words(data, position))):
             passage = data[max(0, start - _CONTEXT_BYTES) : position + _CONTEXT_BYTES]
             yield passage, [step for step in (*IN_PLACE, _RUNS, _SPACED_HEX, _TAGS) if step in needed]
             needed = set()
+        start = start if needed else position
+        needed.update(steps)
+
+
+def _rewrites(steps: Iterable[Step]) -> bool:
+    return any(map(callable, steps))
+
+
+def _between_words(data: bytes, position: int) -> bool:
+    """Whether a run that crosses `position` would lie whole in the passages on both sides of it."""
+    before, after = data[position - _CONTEXT_BYTES : position], data[position : position + _CONTEXT_BYTES]
+    return b" " in before and b" " in after[_OVERLAP_BYTES:]
