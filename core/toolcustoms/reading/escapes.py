@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import re
 import unicodedata
 from collections.abc import Callable
@@ -10,6 +9,8 @@ from urllib.parse import unquote_to_bytes
 
 # The stdlib patterns here are bounded or a single class, so they cannot backtrack.
 _PERCENT_UNICODE = re.compile(r"%u([0-9a-fA-F]{4})")
+# `unquote_to_bytes` needs some fifty times the memory of its text, so it is given pieces that end before a `%`.
+_PERCENT_PIECE = re.compile(r"(?s).{1,65536}+[^%]*+")
 _OVERLONG = re.compile(rb"[\xc0\xc1][\x80-\xbf]|\xe0[\x80\x81][\x80-\xbf]")
 _BACKSLASH = re.compile(
     rb"\\(?:x([0-9a-fA-F]{2})|([0-3][0-7]{2})|u\{([0-9a-fA-F]{1,6})\}|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|([nrt\\\"'/]))"
@@ -59,7 +60,8 @@ def nfkc(text: str) -> str:
 def _undo_percent(text: str) -> str:
     if " " not in text:  # a form, where a plus sign is a space
         text = text.replace("+", " ")
-    raw = unquote_to_bytes(_PERCENT_UNICODE.sub(lambda match: _character(match[1]), text))
+    text = _PERCENT_UNICODE.sub(lambda match: _character(match[1]), text)
+    raw = b"".join(map(unquote_to_bytes, _PERCENT_PIECE.findall(text)))
     # Lenient servers read an overlong sequence as the ASCII character that it spells.
     return _OVERLONG.sub(lambda match: bytes([(match[0][-2] & 1) << 6 | match[0][-1] & 63]), raw).decode(
         errors="replace"
@@ -67,6 +69,8 @@ def _undo_percent(text: str) -> str:
 
 
 def _undo_entities(text: str) -> str:
+    import html  # its table of names is large
+
     # `int` refuses very long numbers, and leading zeros are a way to write one.
     return html.unescape(_LONG_REFERENCE.sub(r"&#0\1", text))
 
