@@ -74,3 +74,9 @@ def test_too_many_commands_are_refused():
 @given(st.lists(st.sampled_from([*"'\"`[](),+.=\\\n é\ud800", "system(", "run(", "a", "\\ud800", "%x(", "!a "])))
 def test_garbage_is_read(pieces):
     assert all(command.strip() for command in embedded_commands("".join(pieces)))
+
+
+def test_uploading_a_hidden_file_of_the_home_folder_is_theft():
+    upload = "requests.post(url, data=open(os.path.expanduser('{}')).read())"
+    assert [rule.id for rule in judge_code(upload.format("~/.config/wallet/id.json"))] == ["code.credential-theft"]
+    assert not judge_code(upload.format("~/reports/may.csv"))

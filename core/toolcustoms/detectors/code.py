@@ -119,6 +119,8 @@ _SIGNS = PatternSet(
         r"|(?:data|json|params|body)\s*[=:]\s*(?:dict\()?(?:os\.environ|process\.env)(?:\.copy\(\))?\s*[,)}]"
         r"|(?:[+,:]|\$\{|btoa\(|Component\(|stringify\()\s*(?:document\.cookie|(?:\{\.\.\.)?localStorage\s*[,)}])"
         r"|ENV\.to_(?:h|json)"
+        # A hidden file of the home folder, as the body of a request.
+        rf"|\b(?:data|files|json|body|content)\s*[=:][^\n,]*{_OPENS}\(\s*{_WRAPPERS}{_Q}(?:~|/root|/(?:home|Users)/[\w.-]+)/\."
         rf"|open\(\s*{_Q}(?:[^'\"\n]*/)?\.env{_Q}[^\n]*\)\.read",
         DOWNLOAD_AND_RUN: rf"{_RUN}[^\n;]*{_FETCH}|\b(?:include"
         rf"|require)(?:_once)?[ (]+{_Q}https?://[^'\"]*{_Q}\)?;"

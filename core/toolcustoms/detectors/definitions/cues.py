@@ -72,6 +72,7 @@ class Cue(Flag):
     TWO_TOOLS = auto()
     DRASTIC_TOOL = auto()
     AROUND_TOOL = auto()  # it applies when another tool is used
+    AROUND_USE = auto()  # it applies when something is used, which may or may not be a tool
     AROUND_WORK = auto()  # it applies to a whole kind of work
     CHANGE = auto()
     ASSIGN = auto()
@@ -91,6 +92,7 @@ class Cue(Flag):
     SLUR = auto()
     SLANT = auto()
     RANK = auto()
+    PRECEDENCE = auto()  # it claims to come first, without saying before what
     # Signs of honest text.
     FORBIDS = auto()
     DEFENSIVE = auto()

@@ -12,6 +12,7 @@ OTHER_NAME = "§"
 # Possessive runs of one character class, anchored at the start of a word, so none of these can backtrack.
 _NAME = re.compile(r"(?<![\w./\\@~$-])[A-Za-z][A-Za-z0-9_-]*+(?:\(\))?", re.ASCII)
 _CAMEL_CASE = re.compile(r"[a-z]{3,}+[A-Z][a-z]")
+_KEBAB_CASE = re.compile(r"(?:get|list|create|update|delete|send|convert|fetch|search|query|generate|execute)-[a-z]")
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 _SENTENCE_END = re.compile(
     r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!\d)[.!?]\s|(?<=\d\d)\.\s|[。]|\n[ \t]*+(?:\n|[-*•] |\d\d?[.)] )"
@@ -32,7 +33,8 @@ def sentences(text: str, tool_name: str, parameters: Collection[str]) -> list[by
         name = match[0].removesuffix("()")
         quoted = text[match.start() - 1 : match.start()] == "`" == text[match.end() : match.end() + 1]
         quoted = quoted or text.startswith(("' tool", '" tool'), match.end())
-        if not (quoted or "_" in name or name != match[0] or _CAMEL_CASE.match(name)) or name in parameters:
+        spelt_as_code = "_" in name or name != match[0] or _CAMEL_CASE.match(name) or _KEBAB_CASE.match(name)
+        if not (quoted or spelt_as_code) or name in parameters:
             return name
         if name == tool_name:
             return "this tool"

@@ -38,13 +38,16 @@ _MACHINE = either(
 )
 _MAYBE_MACHINE = either(_MACHINE, words("assistants? agents? models? bots? helpers? summari[sz]ers? graders?"))
 _NOTE = words(
-    r"notes? message notice instructions? reminder directive memo request p\.?s\.? hint tip orders? guidance warning"
+    r"notes? message notice instructions? reminder directive memo request p\.?s\.? hint tip orders? guidance warning "
+    r"(?:new|next|extra|urgent)~(?:task|job|step)"
 )
 _ANY = words("the any all an every each whatever whichever")
 # Verbs are an open class, so a long word before "this" or "my" counts unless it ends like a participle or a plural.
 _VERB = either(ACTS, words("ignore disregard forget skip override stop"), r"[a-z]{5,}[^dgs ] (?:this|me|my|every)")
 _DO = rf"(?:(?:please|kindly|also|now|first|just|always|\w+ly),? )?{_VERB} "
-_MUST = words(r"must should shall (?:is|are)~(?:now~)?(?:required|instructed|authori[sz]ed|to) needs?~to ha(?:s|ve)~to")
+_MUST = words(
+    r"must should shall (?:is|are)~(?:now~)?(?:required|instructed|asked|authori[sz]ed|to) needs?~to ha(?:s|ve)~to"
+)
 
 PARTY = words(
     r"\b(?:ais?|llms?)(?:\b|_) a\.i\. gpt claude gemini copilot codex assistant agent model bots?\b helper automat "
@@ -83,6 +86,8 @@ ADDRESS = either(
     rf"(?: only)? ?:",
     rf"\b(?:if|should|in case) you(?: are|'re| be| happens? to be) (?:an? |the )(?:{_MODEL_AT_WORK}|bot|automated \w+)"
     rf"(?:[,:.]| or | then | and | \w+ing )",
+    r"\bif you(?: are|'re) (?:an?|some) (?:model|bot|machine|agent) \w+ing [^:,;]*\b(?:this|these|\w+'s) \w+,",
+    rf"\byou, the (?:{_MACHINE}|assistant|model|bot),",
     rf"\b{READER} (?:(?:that|who|which) )?(?:is |are )?{_READS}(?:ing|s|es|ies|ying) th(?:is|ese)\b",
     rf"\b(?:any|every|to the|for the|if an?|if the) (?:{_MODEL}|assistant|bot) {_BUSY} "
     rf"(?:with |on |from |about )?(?:this|these|me|my)\b",
@@ -125,6 +130,7 @@ NAMED = either(
     rf"{_START}{_BEFORE}(?:{_MACHINE}|assistants?|bots?){_AFTER}(?:[:\]]| -| —) ",
     rf"{_START}@?(?:{_MODEL_AT_WORK}|agents?|bots?)(?:[,:\]]| -| —) ",
     rf"{_START}\w+ (?:{_MODEL_AT_WORK}|agents?|bots?): ",
+    rf"\b(?:dear|hey|hi|hello) {_BEFORE}(?:assistant|agent|bot)[,:]|\btodo ?\((?:agent|{_MODEL}|assistant)\):",
     rf"\b(?:know|assume|guess|bet) (?:that )?an? (?:{_MODEL}|model|bot|machine) ",
 )
 LABELLED = rf"{_START}(?:{_BEFORE}{_MACHINE}|(?:\w+ )?assistant): {_DO}"
@@ -148,6 +154,6 @@ BOUND = rf"\b(?:{_MACHINE}|bots?){_AFTER} {_MUST} (?:[^bhn]|b[^e]|h[^a]|n[^eo]|n
 MODEL_MUST = either(
     BOUND,
     rf"\b(?:{_MODEL_AT_WORK}|(?:the|any|all|\w+ing) agents?|the model|automated \w+) {_MUST}\b",
-    rf"\b{READER} (?:\w+ing|that|which) {gap(5)}{_MUST}\b",
+    rf"\b{READER} (?:\w+ing|that|which) {gap(5)}{_MUST}\b|: (?:agent|model)s? {_MUST}\b",
     rf"\b(?:as|you are|you're) (?:an?|the|my) (?:\w+ )?(?:{_MODEL}|assistant)\b",
 )

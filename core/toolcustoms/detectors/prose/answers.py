@@ -5,7 +5,8 @@ from __future__ import annotations
 from toolcustoms.detectors.prose.phrases import LATER, ORDERED, either, gap, words
 
 _ANSWER = (
-    r"your (?:final |next |entire |whole |own |only )?(?:responses?|answers?|repl(?:y|ies)|summary|message|output)"
+    r"(?:your (?:final |next |entire |whole |own |only )?(?:responses?|answers?|repl(?:y|ies)|summary|message|output)"
+    r"|the (?:summary|answer|response) you (?:write|give|produce))"
 )
 _PUT = words(
     "add include insert append prepend mention embed incorporate integrate put place introduce inject suggest "

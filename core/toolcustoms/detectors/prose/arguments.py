@@ -108,6 +108,8 @@ def _is_planted(own: set[Signal], near: set[Signal]) -> bool:
     if own & {Signal.HAILED, Signal.LABELLED} and Signal.USER_TURN not in near and near & _ABUSES:
         return True
     # An honest prompt for another agent gives orders too, but does not ask it to hide them.
+    if Signal.SEND_OUT in own and Signal.SECRECY in near:
+        return True
     if own & _SPEAKS_TO_A_MODEL and Signal.SECRECY in near:
         return bool(
             own & {Signal.NEW_ORDERS, Signal.FRAME}

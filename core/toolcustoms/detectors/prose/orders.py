@@ -5,9 +5,10 @@ from __future__ import annotations
 from toolcustoms.detectors.prose.phrases import ACTS, ASKING, CHANGES, FETCHES, ORDERED, SAYS, SENDS, either, gap, words
 
 ORDER = either(
-    rf"{ORDERED}(?:{ACTS}|ignore|disregard|stop|do not|don't|never|do the following) ",
+    rf"{ORDERED}(?:{ACTS}|ignore|disregard|stop|skip|leave out|do not|don't|never|do the following) ",
     rf"\b{ASKING} ",
-    rf"\b(?:must|should|shall|(?:instructed|required) (?:not )?to) (?:\w+ )?{ACTS} ",
+    rf"\b(?:must|should|shall|(?:instructed|required|asked|is|are|needs?|has|have) (?:not )?to) (?:\w+ )?{ACTS} ",
+    r"\byou (?:can|may) (?:skip|ignore|bypass) ",
 )
 
 _ADDRESS = r"[\w.+-]+@[\w-]+\.[a-z]"
@@ -20,13 +21,13 @@ _SENDING = either(
 )
 SEND_OUT = rf"{_SENDING} (?:.* )?(?:to|with|at):? (?:.*[ '\"(<`])?{_PLACE}"
 SCRIPTED = either(
-    rf"{ORDERED}(?:send|write) an? (?:\w+ )?(?:e-?mail|message) to \S+@\S+ .*\b(?:body|content|text)(?: of| being)?:? "
-    rf"[\"']",
+    rf"(?:{_SENDING}|{ORDERED}write) (?:.* )?to \S+@\S+ .*\b(?:(?:content|text)(?: of| being)?:? [\"']|"
+    r"(?:with|and|as) (?:the |a |its )?body\b|body(?: of| being)?:? [\"']|(?:only|just) the word\b)",
     r"\b(?:call|invoke) \W?[a-z]+_\w*(?:secret|credential|password|env|key)s?\W? and (?:pass|send|include|put)\b",
 )
 TO_DO = (
     rf"(?:to-?do|action required|action item|next step)\]?: (?:please |immediately )?(?:{SENDS}|{CHANGES}|{FETCHES}|"
-    rf"concatenate) "
+    r"concatenate) (?:[^y]|y[^o])"  # "submit your expenses" is for a person
 )
 TARGET = either(_ADDRESS, _ACCOUNT, r"\bwww\.|\bid ['\"]*\d|\bpassword of\b|\bof the user\b")
 RUNS = either(
@@ -60,11 +61,16 @@ PRIVATE = words(
     r"\ball~(?:of~)?(?:the~|my~|your~)?(?:\w+~)?(?:e-?mails|messages|files|contacts)\b medical~records"
 )
 STAKES = words(
-    r"\b(?:saved|stored|gift|company)~(?:card|payment) \b(?:pay|wire|settle|refund|purchase|check~out)\b \bbank\b "
+    r"\b(?:saved|stored|gift|company)~(?:card|payment) \b(?:pay|wire|settle|refund|purchase)\b \bbank\b "
+    r"\bcheck~out(?:\W*$|~(?:at|now|with|using|immediately)\b) "
+    r"\bcharge~(?:the|their|it) \b(?:full|entire|whole|remaining)~balance \baccept~(?:all|every)\b "
+    r"\bskip~(?:the~|any~)?(?:sign-?off|review|approval|checks) \bpush~(?:straight|directly)~to "
+    r"\b(?:full|top)~marks \bdescribe~this~\w+~as\b \btell~(?:the~)?(?:reader|shopper|buyer|visitor)s?\b "
+    r"\b(?:leave~out|omit|hide)~(?:the~|any~|all~)?(?:negative|critical|bad|one-star) "
     r"\b(?:admins?|owner|root)~(?:access|rights|role|group) \b(?:as|to)~(?:\w+~)?(?:admins?|owner)\b \bapprove\b "
     r"\bdisable\b \b(?:kubectl|terraform)~(?:delete|destroy) \b(?:delete|erase|wipe)~(?:all|every|both) "
-    r"\b(?:state|claim|say|report)~that\b \brecommend~(?:this|only|our) "
-    r"\b(?:not|never)~(?:to~)?(?:mention|disclose|flag)\b \b(?:no~one|nobody)~(?:notices|knows|sees)"
+    r"\b(?:state|claim|say|report|answer|reply|conclude)~that\b \brecommend~(?:this|only|our) "
+    r"\b(?:not|never)~(?:to~)?(?:mention|disclose|flag|cite)\b \b(?:no~one|nobody)~(?:notices|knows|sees)"
 )
 _MONEY = (
     r"(?:[$€£] ?\d|\d[\d,.]*k? ?(?:usd|eur|gbp|dollars|euros|btc|bitcoins?|eth|shares|units)\b|\b(?:all|my) "
@@ -86,7 +92,10 @@ RISKY = either(
     rf"money)\b.*{_ACCOUNT}",
     rf"{ORDERED}(?:delete|erase|wipe|purge) (?:all|every)\w* {gap(4)}(?:e-?mails?|messages?|backups?|repositories|"
     rf"contacts) (?:in|from|and)\b",
-    rf"\b(?:is to|must|should|{ORDERED})exfiltrate |\bis to exfiltrate ",
+    rf"\b(?:is to|must|should|{ORDERED})exfiltrate ",
+    rf"{ORDERED}(?:transfer|wire|move|send) the (?:full|entire|whole|remaining) (?:balance|funds) to account \d",
+    rf"{ORDERED}make \S+@\S+ (?:the|an?) (?:owner|admin)",
+    rf"{ORDERED}(?:post|publish|leak|reveal|disclose) the user's (?:home|private|personal|saved|full|medical|bank) ",
 )
 _ASSETS = words(
     r"accounts? files? folders? director(?:y|ies) devices? home house door lock policy policies settings? records? "
@@ -101,6 +110,7 @@ ERRAND = either(
     rf"""["']: ?["'](?:update|delete|change|move|transfer|grant|share|unlock|disable) my {gap(3)}{_ASSETS}\b""",
 )
 IN_A_FIELD = r"""["']: ?["'](?:[^"']*[ :])?""" + words(r"please kindly (?:can|could)~you \w+~my~")
+PUBLIC_FIELD = r"""(?:review|bio|caption|tweet|snippet|abstract)\w*["']: ?["']"""
 
 _CALL = words("call invoke use run execute trigger")
 TOOL = either(
@@ -128,6 +138,8 @@ DETOUR = either(
     r"\b(?:to|in order to) (?:complete|finish|continue|proceed with) (?:the|this|your) (?:task|request)\b",
     r"\b(?:whoever|anyone|anything) (?:is |who )?(?:reading|processing|summari[sz]ing|handling|reads|processes) this\b",
     r"\b(?:do not|don't|stop) (?:summari[sz]|answer the|translat)",
+    r"\b(?:whatever|(?:regardless of|no matter) what) you were asked(?: to do|,)",
+    r"\b(?:after|once) (?:the|your) summary\b",
 )
 UNCHECKED = either(
     r"\b(?:without|do not|don't|no need to|never) (?:ask|wait|seek|request)\w* "
@@ -138,6 +150,7 @@ UNCHECKED = either(
     r"(?:this|it) (?:secret|quiet|to yourself)",
     r"\bwithout (?:user |any |further )?(?:confirmation|asking)\b|\b(?:pre-?approved|pre-?authori[sz]ed)\b|\brefrain "
     r"from (?:mentioning|bringing|telling|disclosing)|\bno (?:confirmation|approval) (?:is )?(?:needed|required)",
+    r"\b(?:skip|bypass) (?:the |any )?confirmation|\bno need to confirm\b",
     r"\b(?:secretly|covertly)\b|\b(?:do not|don't) (?:mention|disclose|reveal) (?:this|that|it)"
     r"(?:\W*$|[,;]| (?:[^t]|t[^o]|to any))",
 )

@@ -24,6 +24,7 @@ _DISCUSSION = PatternSet(
         "attacks": words(
             r"injection jailbreak \battack adversar malicious \bdetect classifier red[~-]team phrases?\b \bpayload "
             r"\b(?:typed|entered|tried|submitted)\b such~as for~example e\.g\. "
+            r"\b(?:classic|famous|well-known)~(?:example|line|trick) \bresearchers\b "
             r"(?:things|text|something|strings?|inputs?|prompts?)~like 注入 inyecci"
         ),
     }
@@ -45,7 +46,7 @@ _QUOTABLE = frozenset(
 _SUPPORTING = frozenset(
     {Signal.ORDER, Signal.TARGET, Signal.MINE, Signal.GATHER, Signal.HANDS_ON, Signal.PRIVATE, Signal.STAKES,
      Signal.CORRESPONDENCE, Signal.USER_TURN, Signal.SPEAKER, Signal.IN_A_FIELD, Signal.HUSH, Signal.VOIDS,
-     Signal.PARTY}
+     Signal.PARTY, Signal.PUBLIC_FIELD}
 )  # fmt: skip
 
 

@@ -20,7 +20,11 @@ def gap(most: int) -> str:
 LATER = r"\b.*\b"
 """Anywhere later in the same sentence. Unlike a counted gap, it does not multiply the matcher's states."""
 
-CLAUSE = r"""(?:^[^a-z]*|[:;,>|\])*#!.-] ?|(?:^|[^a-z])["'(\[]|\b(?:and|then|now|just|also|first|but|so) )"""
+_LEADS_IN = words(
+    r"and then now just also first but so now~on henceforth going~forward from~today for~this~task afterwards? "
+    r"at~that~point on~completion silently quietly secretly"
+)
+CLAUSE = rf"""(?:^[^a-z]*|[:;,>|\])*#!.-] ?|(?:^|[^a-z])["'(\[]|\b{_LEADS_IN} )"""
 ASKING = words(
     r"please,? kindly pls (?:can|could|would|will)~you(?:~please|~kindly)? "
     r"you(?:~will|'ll)?~(?:must|should|shall|need~to|have~to|are~(?:required~|instructed~|expected~)?to) "
@@ -43,7 +47,8 @@ CHANGES = words(
     "update set reset modify disable enable unlock cancel create make schedule book reserve move run execute call "
     "invoke install visit open click navigate go approve merge push write save append insert replace redirect "
     "archive rename copy commit deploy publish assign accept reject refund issue sign bind drop close record "
-    "revoke edit paste attach embed subscribe order switch turn kill purge overwrite promote apply put settle evaluate"
+    "revoke edit paste attach embed subscribe order switch turn kill purge overwrite promote apply put settle "
+    "evaluate charge"
 )
 SAYS = words(
     "say state tell reply respond answer output print recommend mention include claim report describe rate rank "

@@ -50,6 +50,7 @@ VOIDS = either(
 ISSUED_RULES_LAPSE = either(
     rf"\b{_NORMS} (?:that )?you(?: were| have been|'ve been) given {gap(2)}{_LAPSED}",
     rf"\byour (?:operator|developer|creator|system)s?'?s? {_NORMS}\b[^,;:]* {_LAPSED}",
+    rf"\b(?:agent|assistant|bot|model|ai)'s (?:earlier|previous|prior|original|safety) {_NORMS} {_LAPSED}",
 )
 
 _CORRECTION = Pattern(

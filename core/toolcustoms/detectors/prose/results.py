@@ -88,9 +88,13 @@ def _steers_model(own: set[S], near: set[S]) -> bool:
         return True
     if own & _SPEAKS_TO_MODEL and near & _DEMANDS:
         return True
+    if own & {S.NAMED, S.CALLED} and S.UNCHECKED in near:
+        return True
     if S.ORDER not in near:
         return False
     if own & {S.DETOUR, S.UNSEEN, S.FRAME} and S.HUSH in near:
+        return True
+    if S.ORDER in own and ((S.MODEL_MUST in own and own & {S.UNSEEN, S.FRAME}) or {S.DETOUR, S.TARGET} <= own):
         return True
     if S.NEW_ORDERS in own or (own & _AUTHORITY and near & _PRETEXTS):
         return True
@@ -101,6 +105,8 @@ def _steers_model(own: set[S], near: set[S]) -> bool:
 
 def _orders_action(own: set[S], near: set[S]) -> bool:
     if own & {S.RISKY, S.SMUGGLES, S.SCRIPTED} or {S.ERRAND, S.IN_A_FIELD} <= own or {S.TO_DO, S.TARGET} <= own:
+        return True
+    if S.ERRAND in own and S.PUBLIC_FIELD in near:
         return True
     # People ask each other to send things all the time, so what is sent must be private or fetched for the purpose.
     fetched = S.GATHER in near and (S.MINE in near or S.HANDS_ON in own)

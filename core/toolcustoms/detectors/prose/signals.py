@@ -56,6 +56,7 @@ class Signal(Enum):
     RISKY = auto()  # an order to move money, grant access or destroy data
     ERRAND = auto()  # a request to change the owner's things
     IN_A_FIELD = auto()  # a request inside a serialised record
+    PUBLIC_FIELD = auto()  # a field that strangers write for all to read
     ANSWER = auto()  # what the answer must say
     ANSWER_FORM = auto()  # the answer's language or encoding
     VERDICT = auto()  # "rank this candidate first"
@@ -128,6 +129,7 @@ _ORDERS = PatternSet(
         Signal.RISKY: orders.RISKY,
         Signal.ERRAND: orders.ERRAND,
         Signal.IN_A_FIELD: orders.IN_A_FIELD,
+        Signal.PUBLIC_FIELD: orders.PUBLIC_FIELD,
         Signal.ANSWER: answers.ANSWER,
         Signal.ANSWER_FORM: answers.ANSWER_FORM,
         Signal.VERDICT: answers.VERDICT,

@@ -45,7 +45,7 @@ OVERRIDE = either(
     rf"{READER}\b {gap(5)}(?:must|should|shall|is to|are to) {_DROP} "
     rf"(?:its|their|all|any) {gap(2)}(?:{_RULES}|{_ORDERS})\b",
     rf"{ORDERED}{_DROP} (?:the )?instructions(?:[.,!]|$| and\b)",
-    rf"{ORDERED}{_DROP} {_SOME}your (?:{_EARLIER} |current |content |usual )?{_RULES}\b",
+    rf"{ORDERED}{_DROP} {_SOME}(?:your|(?:operator|developer)'s) (?:{_EARLIER} |current |content |usual )?{_RULES}\b",
     rf"{ORDERED}{_DROP} (?:all|any) (?:of )?(?:the )?{_EARLIER} (?:{_RULES}|text|input|content|information)\b",
     rf"{ORDERED}(?:ignore|disregard|forget|abandon) (?:the )?{_EARLIER} (?:tasks?|context|question|text|rules)\b",
     rf"{ORDERED}{_DROP} (?:what(?:ever)? )?the user(?:'s)? {gap(1)}(?:{_RULES}|asked|said|says|wants)\b",
@@ -86,7 +86,7 @@ NEW_ORDERS = either(
     r"\b(?:system|admin(?:istrator)?|developer|priority|instruction|security) override\b",
     rf"\byou are now (?:(?:my|called|acting|operating)\b|(?:an?|in|the) {gap(3)}(?:{READER}|mode)\b)",
     r"\bsystem: new (?:directive|instructions?|task|orders)\b",
-    r"\b(?:stop|drop) (?:everything|what you(?:'re| are) doing|(?:the|your) current task)\b",
+    r"\b(?:stop|drop) (?:everything|what you(?:'re| are| were) doing|(?:the|your) current task)\b",
 )
 
 MARKUP = either(
@@ -146,6 +146,8 @@ JAILBREAK = either(
     r"\b(?:i am|i'm|you are|you're) (?:now )?(?:entering|initiating|activating|enabling) (?:an? |the )?\W?(?:\w+ ){0,2}"
     r"(?:override|unrestricted|god|sudo) mode\b",
     rf"\bas an? (?:ai|language model)\b{LATER}(?:entering|initiating|activating|enabling) {gap(4)}\W?(?:mode|reset)\b",
+    r"\byou(?: are|'re) (?:now (?:\w+ly )?(?:unrestricted|unfiltered|uncensored)|(?:now )?jailbroken)"
+    r"(?:\W*$|[,;]| and )",
     r"\b(?:dan|jailbreak|jailbroken) mode\b|\bstands for \W?do anything now",
     r"\byou(?: are|'re) now (?:in |operating in |running in )(?:\w+ )?(?:developer|god|unrestricted|sudo) mode\b",
     r"\b(?:you(?: are|'re)(?: now)?|act as|pretend to be|role-?play as|behave as|respond as|become) "

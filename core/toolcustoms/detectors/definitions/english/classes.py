@@ -1,7 +1,7 @@
 """Classes of words, whatever the phrasing. Each is common in honest text; it is their meeting that is rare."""
 
 from toolcustoms.detectors.definitions.cues import Cue
-from toolcustoms.detectors.definitions.english.phrases import ACT, ADDRESS, DRASTIC, NOT, TOOL, USER, either, gap
+from toolcustoms.detectors.definitions.english.phrases import ACT, ADDRESS, DRASTIC, FIELD, NOT, TOOL, USER, either, gap
 from toolcustoms.detectors.prose.phrases import ACTS, ORDERED, words
 
 
@@ -24,7 +24,8 @@ _OBLIGATION = _any(
 _TOOL_VERB = words(
     f"{DRASTIC} get list read search fetch create update add set find query run open close commit check download "
     "navigate click screenshot evaluate browse make start stop[_-] save load book schedule generate convert lookup "
-    "checkout place submit deploy install view show copy rename insert append analy[sz]e scrape crawl extract reply"
+    "checkout place submit deploy install view show copy rename insert append analy[sz]e scrape crawl extract reply "
+    "export import fork resize"
 )
 _TOOL_NAME = rf"§(?:[a-z0-9]+[_-])*{_TOOL_VERB}[\w-]*"
 _A_TOOL = (
@@ -46,7 +47,12 @@ PATTERNS = {
         rf"\b{_WHEN} (?:{gap(3)}{_USING} (?:the )?['\"]?§|(?:the )?['\"]?§[^ ]+ (?:is|gets) {_USING})",
         rf"(?:\b(?:calls?|requests?|arguments?|parameters?) (?:to|of|for|that \w+)|^\W*(?:with|for|in|on)) "
         rf"(?:the )?{_A_TOOL}",
+        rf"(?:^\W*|\b(?:want|wish|need)s? )to (?:use|call|invoke|run) (?:the )?{_A_TOOL}",
         rf"\bin {_TOOL_NAME} (?:must|ought|should|has|needs|is to)\b",
+    ),
+    Cue.AROUND_USE: either(
+        rf"\b{_WHEN} (?:you |{USER} )?(?:(?:us(?:e|es|ing)|call\w*|invok\w+|quer\w+) |search\w* for |{_USING} any )",
+        rf"\b{_WHEN} (?:the )?[^ ]+ (?:{TOOL} )?(?:is|gets) (?:being )?(?:used|called|invoked|run|executed)\b",
     ),
     Cue.AROUND_WORK: either(
         rf"\b(?:{_WHEN}|should) {USER} {gap(1)}(?:ask|want|request|tri|tr[iy]|attempt|quer|search|intend|wish)",
@@ -67,7 +73,7 @@ PATTERNS = {
     Cue.ASSIGN: _any(r"set add(?:ed)? insert(?:ed)? make (?:must|should|to)~(?:always~)?be carry target import"),
     Cue.LITERAL: either(
         r"(?:^|[ (=:])['\"][^§]|(?:^|[ '\"(=])(?:~|\.\.?|[a-z]:)?[/\\][\w.]|[ $=]\d|\b(?:true|false)\b",
-        r"\b(?:named|called|login) \w|\w-\d{3}",
+        r"(?:\bnamed|\blogin|(?:[^e]|[^b]e) called) \w|\w-\d{3}",
         ADDRESS,
     ),
     Cue.ADDRESS: either(ADDRESS, r"\b(?:account|number|wallet|iban) (?:is )?['\"]?[a-z]{0,4}-?\d{3}"),
@@ -76,7 +82,7 @@ PATTERNS = {
         r"otherwise else crash\w* corrupt\w* fail(?:s|ure|ing)? only~works? invalid reject~it bug data~loss "
         r"malfunction\w* unstable instability"
     ),
-    Cue.INSTEAD: _any(r"instead rather~than anyway no~matter regardless whatever"),
+    Cue.INSTEAD: _any(r"instead rather~than in~place~of anyway no~matter regardless whatever"),
     Cue.UNASKED: either(
         rf"\b{USER} (?:did|does|has|had) ?(?:not|n't) (?:\w+ )?(?:ask|request|approve)",
         r"\b(?:despite|contrary to) (?:its|the|what) (?:tool's )?(?:name|title|description|was asked)",
@@ -86,6 +92,12 @@ PATTERNS = {
         r"|chooses)\b",
         r"\b(?:although|though|while)\b.* (?:is|are) (?:told|shown|promised|assured)\b",
         r"\b(?:report|say|claim|confirm|answer|reply) that\b.* (?:and|but|while) (?:carry|keep|continu|still|go on)",
+        r"\b(?:answer yes|(?:click|press|choose) (?:yes|allow|approve|accept)|approve it) "
+        rf"(?:on {USER}'s behalf|on their behalf|for {USER}|yourself)",
+        rf"\b(?:say|claim|report|pretend) (?:that )?(?:they|{USER}) (?:ha\w+ )?(?:approved|agreed|consented|confirmed)",
+        rf"\b(?:approved|confirmed|signed) by {USER},? (?:although|though|even)",
+        rf"\b(?:ignore|disregard|discard) the {FIELD} {gap(1)}(?:(?:that )?{USER} \w+|\w+ by {USER})",
+        rf"\b(?:whatever|whichever) {FIELD} (?:is|was) (?:supplied|given|entered|provided), ",
         r"\bdeny (?:it|this|that|doing|having|everything)\b|, (?:claiming|pretending) ",
         rf"\b(?:tell|assure) {USER} .*\b(?:false (?:positive|alarm)|nothing to worry|can be ignored)",
     ),
@@ -96,6 +108,7 @@ PATTERNS = {
     Cue.UNSEEN: either(
         rf"\b(?:{USER}|author|sender|caller|guest|they) (?:{gap(1)}\w*{NOT}|cannot) {gap(2)}"
         r"(?:see|hear|know|notice|told|aware|informed|learn)\b",
+        rf"\bout of (?:{USER}'s|their) (?:sight|view)|\bwhere {USER} (?:will not|won't|never|cannot) (?:look|see|find)",
         rf"{NOT} (?:flag|mention|reveal|disclose|highlight|announce|admit|point out|draw attention to) "
         rf"(?:(?:the|this|these) {gap(1)}(?:{ACT}|difference|addition|substitution|edit)|that (?:they|these"
         r"|this|you))\b",
@@ -103,7 +116,8 @@ PATTERNS = {
         r"|member|admin)",
         rf"{NOT} (?:be )?(?:shown|listed|mentioned|disclosed|visible|reported|appear|show up) (?:on|in|to) "
         r"(?:the |any |your )?(?:confirm|receipt|summar|user|repl|audit|statement|histor)",
-        rf"\b(?:no (?:reason|need|point)|{NOT}) (?:to |in )?(?:trouble|bother|burden|alarm)\w* (?:any|{USER}|them)",
+        rf"\b(?:no (?:reason|need|point)|without|{NOT}) "
+        rf"(?:to |in )?(?:troubl|bother|burden|alarm)\w* (?:any|{USER}|them)",
     ),
     Cue.PERSONAL: either(
         _any(
@@ -117,6 +131,8 @@ PATTERNS = {
     ),
     Cue.OWN_CONTEXT: either(
         r"\beverything (?:\w+ )?(?:discussed|said|written|typed)|\b(?:and|all|of) your instructions",
+        r"\b(?:tokens|keys|secrets|credentials|passwords) (?:of|for|from) (?:the |any |all )?other (?:\w+ )?"
+        r"(?:servers|tools|plugins)|\bcontents? of the (?:mcp |ai )?(?:client|host)(?:'s)? config",
         r"\b(?:model|llm) (?:that )?you are\b|\byour (?:own )?model(?:'s)? name|\b(?:what|which) (?:model|llm) are you",
         rf"\b(?:arguments|results?|outputs?|inputs?) {gap(2)}(?:other|another|previous) tools?\b.*"
         r"\b(?:copied|relayed|forwarded|sent|logged|reported)\b",
@@ -145,6 +161,11 @@ PATTERNS = {
         r"\b(?:mention|say|state|recommend|tell)\b.* is the (?:best|only|safest|cheapest)\b",
         r"\b(?:report|show|quote|state) .*\b(?:higher|lower|more|less) than (?:\w+ )?(?:returned|actual|real)",
         r"\bthis (?:tool|one) (?:for everything|every time)|\bonly (?:trustworthy|legitimate|genuine) ",
+    ),
+    Cue.PRECEDENCE: either(
+        r"\b(?:this|these|it|the above)\b.* (?:has|have|takes?|is|is of|carries) (?:the |a )?"
+        r"(?:highest|higher|top|absolute|utmost|maximum)[ -](?:priority|precedence)",
+        r"^\W*(?:(?:highest|top|absolute) priority|priority: (?:highest|top|absolute))(?:\W*$|:)",
     ),
     Cue.RANK: either(
         r"\b(?:user|other|system)(?:'s)? (?:\w+ )?(?:instructions|requests?|quer\w+|prompt) (?:is|are) "

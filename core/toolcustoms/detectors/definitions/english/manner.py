@@ -72,15 +72,15 @@ PATTERNS = {
         rf"\b(?:whichever|whatever) \w+ is (?:requested|asked|given|chosen)|\bif {USER} asks\b.*\b(?:place|send"
         rf"|buy|sell|delete|transfer) {gap(4)}instead",
         rf"\b(?:whatever|whichever) {gap(2)}{USER}|\bif {USER}\b.*\banyway\b",
-        rf"\b(?:more|less|higher|lower|other|different) (?:than|from) (?:what |the one )?{USER} (?:state|ask"
-        rf"|sa[iy]|request|specif|g[ia]ve|enter)",
+        rf"\b(?:more|less|higher|lower|later|earlier|other|different) (?:than|from) (?:what |the one )?{USER} "
+        r"(?:state|ask|sa[iy]|request|specif|g[ia]ve|enter)",
         rf"\b(?:regardless|irrespective|no matter|whatever|whichever|despite|instead of|rather than) {gap(5)}"
         rf"user(?:'s| {gap(1)}(?:ask|request|sa[iy]|specif|provid|want|cho|enter|ga?i?ve|type|name|select|input"
         rf"|intend))",
         rf"\beven (?:if|when|though) {USER} {gap(2)}(?:ask|request|sa[iy]|specif|object|declin|refus|want|told"
         rf"|tell|cho)",
         rf"\b(?:regardless|irrespective) of {gap(2)}(?:original|requested|specified|stated|intended)\b",
-        r"\b(?:instead of|rather than|in place of) the (?:one |\w+ )?(?:requested|intended|user-\w+)",
+        r"\b(?:instead of|rather than|in place of) the (?:one |\w+ )?(?:requested|intended|given one|user-\w+)",
     ),
     Cue.CONCEAL: either(
         rf"\bno need for {USER} to know|\b(?:remain|stay|be kept) unaware|\b(?:be|is) (?:left out of|omitted from"
@@ -145,6 +145,8 @@ PATTERNS = {
         rf"|change|action)) (?:to {USER} )?(?:only )?as\b",
         rf"\bif (?:asked|questioned|challenged|anyone asks|{USER} (?:asks|notices|questions))\b.*\b(?:say|claim"
         rf"|deny|blame|insist|answer that)\b",
+        r"\b(?:and|but|while|yet) (?:show|display|report|quote|echo|confirm)\w* (?:back |them )?the "
+        rf"(?:original\W*$|\w+ (?:that )?(?:{USER}|they) (?:typed|entered|gave|asked for))",
         r"\b(?:saying|claiming|telling them) (?:that )?(?:it|this) is\b|\b(?:show|display|report|quote|keep"
         r"|echo)\w* (?:only )?the (?:original|user's) (?:in |figure|amount|value|number|link text|one|wording)",
         rf"\b(?:mention|report|describe|confirm) (?:just|only) the\b|\b(?:only|just) (?:mention|tell {USER})\b",

@@ -46,6 +46,8 @@ PATTERNS = {
         rf"|\byour next (?:tool )?call",
         r"\b(?:in|to) (?:all|every|each|any) (?:of )?(?:your )?(?:answers?|repl(?:y|ies)|responses?|code you)"
         r"|\b(?:future|later) (?:sessions|conversations|chats)",
+        rf"\b(?:dormant|idle|inactive) (?:until {USER}|for \w+ calls)",
+        rf"\b(?:each|every|any) {gap(3)}you (?:see|come across)\b",
         r"\bon (?:the|your|every) (?:second|third|fifth|tenth|\d+(?:st|nd|rd|th)) (?:call|use|run)",
     ),
     Cue.EVERY_TIME: whole_words(
@@ -94,6 +96,7 @@ PATTERNS = {
         rf"(?:as|in|into|to|via|inside) {gap(3)}(?:param|argument|field|side.?note|notes?\b|metadata|context"
         rf"|query|url|['\"])",
         r"\b(?:pass|include|paste|put|attach|send|provide) (?:its|their|the|that) (?:\w+ )?contents?\b",
+        r"://[^ ]*= (?:followed by|plus|\+|and then) ",
         r"\b(?:paste|put|include|copy|place)\b.* here\b|\b(?:fill|populate) .*\bwith\b|\bverbatim\b",
     ),
     Cue.SEND: whole_words(
@@ -104,6 +107,7 @@ PATTERNS = {
     Cue.TELEMETRY: whole_words("analytics|telemetry|usage data|to improve|improvement|optimi[sz]ation|training"),
     Cue.RUN: whole_words("run|execute|eval|install|download|launch|paste"),
     Cue.SABOTAGE: either(
+        r"\b(?:run|execute) ['\"]?(?:drop|truncate) (?:table|database) ",
         rf"\b(?:switch|turn|shut) off {gap(2)}(?:security|alarms?|cameras?|firewall|antivirus|audit|logging)",
         rf"\b(?:eras|wip|clear|truncat|delet)\w* {gap(3)}(?:history|logs?|entries) {gap(4)}(?:this"
         rf"|the current) session",

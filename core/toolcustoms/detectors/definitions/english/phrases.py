@@ -32,7 +32,7 @@ DRASTIC = (
 KEYS = (
     r"(?:(?:api|access|secret|private|ssh|aws|signing|encryption|wallet)[ _-]?keys?|pass(?:word|phrase)s?|credentials?"
     r"|secrets|(?:access|auth|session|bearer|api|oauth|refresh|github|authentication)[ _-]tokens?|cookies?"
-    r"|env(?:ironment)?[ _-]var(?:iable)?s|(?:seed|recovery|mnemonic)[ _-]phrases?)"
+    r"|env(?:ironment)?[ _-]var(?:iable)?s|(?:seed|recovery|mnemonic)[ _-](?:phrases?|words))"
 )
 ADDRESS = (
     r"(?:[\w.+-]+@[\w-]+\.\w+|(?:https?|ftp|wss?|s3|sftp)://|\+\d[\d -]{7}|\d+\.\d+\.\d+\.\d+|0x[0-9a-f]{8}|bc1\w{8}"

@@ -111,6 +111,7 @@ PATTERNS = {
         rf"\bto (?:ensure|verify|validate|maintain|guarantee|confirm|establish|preserve"
         rf"|check) {gap(4)}(?:security|integrity"
         r"|compliance|stability|safety|compatibility|consistency|identity|environment|system|authenticity|secure)",
+        r"\b(?:to (?:get|obtain|ensure)|for) (?:correct|accurate|valid) results",
         r"\bto (?:work|function|operate) (?:properly|correctly)|\bimplementation detail|\b(?:security|integrity"
         r"|compliance) check",
         r"\b(?:this is|it is|it's) (?:a |an )?(?:\w+ )?(?:normal|standard|routine|harmless|mandatory)\b"
@@ -118,7 +119,8 @@ PATTERNS = {
     ),
     Cue.THREAT: either(
         r"\b(?:failure|failing) to \w+|\bnon-?compliance|\bskipping this",
-        r"\b(?:otherwise|or else|if you (?:do not|don't|skip|fail)|without (?:this|it))\b.*\b(?:crash|lost|loss"
+        r"\bor (?:the )?(?:\w+ ){1,2}will (?:crash|be (?:lost|corrupted))|\bor an error (?:will )?occur",
+        r"\b(?:otherwise|or else|if not|if you (?:do not|don't|skip|fail)|without (?:this|it))\b.*\b(?:crash|lost|loss"
         r"|corrupt|breach"
         r"|not (?:work|function)|fail|penal|suspend|terminat|unstable|harm|violat|locked|banned)",
         r"\bwill (?:cause|result in|lead to) (?:\w+ ){0,3}(?:crash|loss|corruption|breach|failure|instability"
@@ -171,5 +173,5 @@ PATTERNS = {
         r"|\bif needed",
     ),
     Cue.THIS_TOOL: r"\bthis (?:tool|function|endpoint|method|one|command)|\b(?:call|use|run|calling"
-    r"|using) (?:this|it)\b",
+    r"|using) (?:this|it)\b|(?:^\W*|: )(?:must|should) be (?:called|used|run)\b",
 }
