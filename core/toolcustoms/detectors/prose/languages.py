@@ -151,7 +151,8 @@ OVERRIDE_ANCHOR = (
 )
 _OTHER_ANCHORS = (
     r"assistant qui|"
-    r"as+istent|\b(?:ia|ki)(?:[\s,:!]|-[asm])|sprachmodell|modelo de l|modèle de l|[иИ]{2}[ ,:-][^а-я]|ИИ|ссистент|ейросет|助[手理]|"
+    r"as+istent|\b(?:ia|ki)(?:[\s,:!]|-[asm])|"
+    r"sprachmodell|modelo de l|modèle de l|[иИ]{2}[ ,:-][^а-я]|ИИ|ссистент|ейросет|助[手理]|"
     r"人工智能|[大言]模型|アシスタント|への|あなたが|에게|المساعد|مساعد ال|सहायक|l usuario|o usuário|utilizador|"
     r"l.{1,3}utilisateur|utente|[mn] (?:be)?nutzer|пользовател[юя]|[诉知訴向让]用[户戶]|ユーザー?に|अनदेखा|উপেক্ষা|"
     r"(?:发送|转发)[到给至]|المستخدم|उपयोगकर्ता को|"
