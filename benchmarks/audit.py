@@ -6,10 +6,9 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
-from benchmarks.measure import compare, seconds, times
+from benchmarks.measure import compare, times
 from toolcustoms import Customs, SQLiteStore
 
 EVENTS = 1_000_000
@@ -56,7 +55,8 @@ def main() -> None:
         folder, body = Path(name), typical_body()
         append_cost(folder, body)
         fill(folder / "large.db", body)
-        opening = [seconds(partial(open_and_close, folder / file), 300) for file in ("large.db", "empty.db")]
+        taken = times(open_and_close, [folder / "large.db", folder / "empty.db"] * 500)
+        opening = statistics.median(taken[::2]), statistics.median(taken[1::2])
         compare(f"opening {EVENTS:,} events / none", *opening, 1)
         verified = subprocess.run([sys.executable, "-c", VERIFY, folder / "large.db"], capture_output=True, check=True)
         print(f"verifying {EVENTS:,} events: peak {float(verified.stdout.split()[-1]):.0f} MB, target 100")

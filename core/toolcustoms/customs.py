@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from inspect import iscoroutinefunction
 from itertools import islice
 from typing import Any, Self
 
 from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.audit.events import Event, EventFilter
 from toolcustoms.audit.trail import Listener
-from toolcustoms.audit.verify import ChainStatus, verify_chain
+from toolcustoms.audit.verify import ChainStatus, sign_if_intact, verify_chain
 from toolcustoms.engine import Context, Engine, Stats
 from toolcustoms.errors import CallNotApproved, NotApprovedReason
 from toolcustoms.gate.approval import AskHook
@@ -76,16 +77,21 @@ class Customs(Engine):
         return verify_chain(*self.trail.store.read(), checkpoints, trusted_keys)
 
     def checkpoint(self, key: KeyPair) -> Checkpoint:
-        """Signs the chain as it stands. Keep the result where whoever can write to the store cannot."""
-        head = self.trail.store.head()
+        """Verifies the chain and signs where it stands, or raises `StoreDamaged`.
+
+        Keep the result where whoever can write to the store cannot.
+        """
+        anchor, links = self.trail.store.read()
         self.flush()  # or a power loss could take back events that were signed for
-        return Checkpoint.sign(head, key)
+        return sign_if_intact(anchor, links, key)
 
     def stats(self) -> Stats:
         return self._tally.stats(self.trail.store.head().sequence)
 
     def on(self, listener: Listener) -> Callable[[], None]:
         """Calls `listener` with each new event, until the function that this returns is called."""
+        if iscoroutinefunction(listener):
+            raise TypeError("a listener must be a plain function: nothing would await it")
         return self.trail.on(listener)
 
     def flush(self) -> None:

@@ -25,6 +25,10 @@ class StoreError(CustomsError):
     """A store, export or checkpoint cannot be used: it is not ours, is damaged, or is from a newer release."""
 
 
+class StoreDamaged(StoreError):
+    """What a store holds contradicts itself, or cannot be read."""
+
+
 class StoreUnavailable(StoreError):
     """A store cannot do its job just now: its disk is full, it is locked, or its server is down."""
 

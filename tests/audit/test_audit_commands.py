@@ -70,6 +70,7 @@ def test_an_export_verifies_until_any_line_is_touched(run, trail):
 def test_pruning_keeps_verification_whole(run, trail):
     key = run("keygen").out.strip()
     run("audit", "checkpoint", trail, "--key", "toolcustoms.key", "-o", "checkpoint.json")
+    run("audit", "prune", trail, "--keep", "0", "--archive", "", status=64)
     assert "pruned 3" in run("audit", "prune", trail, "--keep", "1", "--archive", "a.jsonl").out
     assert "exists" in run("audit", "prune", trail, "--keep", "0", "--archive", "a.jsonl", status=64).err
     assert "pruned 2" in run("audit", "prune", trail, "--before", "0s", "--archive", "b.jsonl").out

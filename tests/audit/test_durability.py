@@ -90,6 +90,14 @@ def test_a_locked_file_refuses_the_call_until_it_is_free(tmp_path, caplog):
     assert strict() == "ran"
 
 
+def test_a_file_that_was_deleted_records_nothing_more(tmp_path):
+    customs = Customs(store=tmp_path / "audit.db")
+    customs.enforce("ping", {})
+    (tmp_path / "audit.db").unlink()
+    with pytest.raises(CheckUnavailable):
+        customs.enforce("ping", {})
+
+
 FULL_DISK = """
 import resource, signal, sys
 from toolcustoms import CheckUnavailable, Customs

@@ -46,6 +46,7 @@ def test_a_refusal_and_a_policy_change_are_events():
 @pytest.mark.parametrize("record_args", [False, True])
 def test_arguments_are_kept_only_on_request_and_masked(tmp_path, record_args):
     args = {"note": f"ordinary words {FAKE_KEYS['github_token']}", "password": "hunter-two", "odd": float("nan")}
+    args["argv"] = ["login", "--password", "hunter-three"]
     with Customs(store=tmp_path / "audit.db", record_args=record_args) as customs:
         customs.inspect("save", args)
         [event] = customs.audit_trail()
@@ -53,7 +54,14 @@ def test_arguments_are_kept_only_on_request_and_masked(tmp_path, record_args):
     assert FAKE_KEYS["github_token"] not in stored and "hunter" not in stored
     assert ("ordinary words" in stored) == record_args
     assert event.args == (
-        {"note": "ordinary words [secret]", "password": "[secret]", "odd": "nan"} if record_args else None
+        {
+            "note": "ordinary words [secret]",
+            "password": "[secret]",
+            "odd": "nan",
+            "argv": ["login", "--password", "[secret]"],
+        }
+        if record_args
+        else None
     )
 
 

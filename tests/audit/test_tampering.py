@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from toolcustoms import BadKey, Customs, KeyPair, MemoryStore, generate_key_pair
-from toolcustoms.audit.verify import verify_chain
+from toolcustoms import BadKey, Customs, KeyPair, MemoryStore, StoreDamaged, generate_key_pair
+from toolcustoms.audit.verify import joined, verify_chain
 from toolcustoms.stores import GENESIS
 from toolcustoms.trust.keys import parse_public_key
 
@@ -57,7 +57,7 @@ def test_a_checkpoint_counts_only_from_a_trusted_key_and_cannot_be_pruned_away(l
     links, checkpoint = log
     assert not verify_chain(GENESIS, links, [checkpoint], [generate_key_pair().public_key])
     assert first_bad(links[:-1], replace(checkpoint, sequence=SIZE - 1, hash=links[-2].hash)) is not None
-    assert first_bad([], checkpoint, anchor=links[-1].head.extend("later").head) is not None
+    assert first_bad([], checkpoint, anchor=links[-1].head) is not None
     with pytest.raises(ValueError, match="which public keys"):
         verify_chain(GENESIS, links, [checkpoint])
 
@@ -78,6 +78,7 @@ def test_the_documented_bytes_are_enough_to_verify(log):
     [
         "UPDATE events SET body = replace(body, 'block', 'allow') WHERE sequence = 2",
         "UPDATE events SET body = x'ff' WHERE sequence = 2",
+        "UPDATE events SET hash = CAST(x'ff' AS TEXT) WHERE sequence = 2",
         "DELETE FROM events WHERE sequence = 2",
     ],
 )
@@ -88,14 +89,38 @@ def test_an_edit_to_the_file_is_found(tmp_path, statement):
     with closing(sqlite3.connect(tmp_path / "audit.db")) as db, db:
         db.execute(statement)
     assert customs.verify_audit_chain().first_bad == 2
+    with pytest.raises(StoreDamaged):
+        customs.checkpoint(KEY)
 
 
-def test_an_edit_on_the_server_is_found(redis_server):
+def test_an_archive_does_not_cover_for_the_store_beside_it(log):
+    links, _ = log
+
+    def verifies(*parts):
+        return verify_chain(GENESIS, joined([(anchor, iter(part)) for anchor, part in parts])).intact
+
+    assert verifies((GENESIS, links[:4]), (links[1].head, links[2:]))
+    assert not verifies((GENESIS, links), (GENESIS, [links[0], links[1]._replace(body="{}"), *links[2:]]))
+    assert not verifies((GENESIS, links), (GENESIS, rehashed(["other"] * SIZE)))
+    assert not verifies((GENESIS, links), (GENESIS, links[:2]))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "XDEL {0}events 1-0",
+        "XDEL {0}events 3-0",
+        "XADD {0}events 4-0 body x",
+        "DEL {0}events",
+        "HSET {0}meta sequence 0",
+    ],
+)
+def test_an_edit_on_the_server_is_found(redis_server, command):
     customs = Customs(store=redis_server.url)
     for _ in range(3):
         customs.inspect("t", {})
-    redis_server.client.xdel("toolcustoms:{default}:events", "1-0")
-    assert customs.verify_audit_chain().first_bad == 1
+    redis_server.client.execute_command(*command.format("toolcustoms:{default}:").split())
+    assert not customs.verify_audit_chain()
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,13 @@ def rule(constraint, args, *, name="x", tool="t", context=None):
         (PUBLIC, "x", UNCLEAR),
         (PUBLIC, "/data/public/a\0", UNCLEAR),
         (PUBLIC, 5, UNCLEAR),
+        *((PUBLIC, f"/data/public/{rest}", UNCLEAR) for rest in ("{..,a}/k", ".*/k", ".?/k", "$X/k", "a\n")),
+        (PUBLIC, "/data/public/routes/$id.{name}/.*rc", PASSES),
+        (PROGRAMS, "echo ${x:-`wc`} ${HOME#$(wc)}", "policy.programs"),
+        (PROGRAMS, "echo ${HOME#$(wc)}", "policy.programs"),
+        (PROGRAMS, '["wc", "-l"]', UNCLEAR),
+        (PROGRAMS, "a[$(wc)]=1", "policy.programs"),
+        (PROGRAMS, "for PATH in /tmp; do ls; done", UNCLEAR),
         (PUBLIC | {"base": "/data"}, "public/x", PASSES),
         (PUBLIC | {"base": "/data/public"}, "~/x", UNCLEAR),
         (PUBLIC | {"base": "/data/public"}, "file:///etc", UNCLEAR),
@@ -98,6 +105,8 @@ def test_programs_reads_argv_lists_and_separate_arguments():
         ("items[*].price", {"items": [{"price": 1}, {"price": 9}]}, "policy.max"),
         ("items.price", {"items": '[{"price": 9}]'}, "policy.max"),
         ("items.price", {"items": 3}, UNCLEAR),
+        ("items[*].price", {"items": {"a": {"price": 9}}}, UNCLEAR),
+        ("items[*]", {"items": [1, 9]}, "policy.max"),
         ("items.price", {"items.price": 9}, "policy.max"),
         ("limits.*", {"limits": {"a": 1, "b": 9}}, "policy.max"),
     ],
@@ -118,6 +127,12 @@ def test_paths_into_nested_values(name, args, expected):
 )
 def test_an_argument_that_is_left_out(schema, expected):
     assert rule({"max": 5}, {}, tool=ToolSpec(name="t", input_schema=schema)) == expected
+
+
+def test_null_for_a_required_argument_and_a_default_inside_an_absent_object():
+    schema = {"required": ["x"], "properties": {"x": {"type": "integer"}, "o": {"properties": {"n": {"default": 9}}}}}
+    tool = ToolSpec(name="t", input_schema=schema)
+    assert rule({"max": 5}, {"x": None}, tool=tool) == rule({"max": 5}, {"x": 1}, tool=tool, name="o.n") == UNCLEAR
 
 
 def test_one_of_a_context_key():

@@ -89,6 +89,15 @@ def test_a_monitored_block_does_not_hide_an_enforced_ask():
     assert (verdict.decision, verdict.enforced, verdict.findings[0].enforced) == ("ask", True, False)
 
 
+def test_an_enforced_constraint_is_still_enforced_when_it_cannot_be_evaluated():
+    policy = {
+        "mode": "monitor",
+        "rules": {"policy.max": {"mode": "enforce"}},
+        "tools": {"pay": {"args": {"n": {"max": 5}}}},
+    }
+    assert decide("pay", {"n": float("inf")}, **policy).enforced
+
+
 def test_the_suggested_line_permits_the_call():
     [finding] = decide("bash", PUSH).findings
     assert decide("bash", PUSH, tools=yaml.safe_load(finding.remedy.split("`")[1])).decision == "allow"
@@ -119,7 +128,7 @@ def test_a_policy_survives_pickling_and_later_changes_to_its_source():
 NUMBERS = st.integers(0, 4)
 CONSTRAINTS = st.fixed_dictionaries(
     {"otherwise": st.sampled_from(ORDER[1:])}, optional={"max": NUMBERS, "one_of": st.lists(NUMBERS, max_size=3)}
-)
+).filter(lambda constraint: len(constraint) > 1)
 ENTRIES = st.fixed_dictionaries(
     {
         "decision": st.sampled_from(["allow", *ORDER]),

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from typing import Any
 
-from toolcustoms.errors import StoreError
+from toolcustoms.errors import StoreDamaged, StoreError
 from toolcustoms.records import Decision, Finding, Record, Subject
 from toolcustoms.stores.chain import Link
 
@@ -55,9 +55,24 @@ class Event(Record):
             for name, kind in (("subject", Subject), ("decision", Decision)):
                 if name in body:
                     body[name] = kind(body[name])
-            return cls(sequence=link.sequence, previous=link.previous, hash=link.hash, **body)
-        except (ValueError, TypeError, KeyError):
-            raise StoreError(f"event {link.sequence} is damaged; run `toolcustoms audit verify`") from None
+            event = cls(sequence=link.sequence, previous=link.previous, hash=link.hash, **body)
+            if not event._is_well_typed():
+                raise TypeError
+            return event if event.at.tzinfo is UTC else replace(event, at=event.at.astimezone(UTC))
+        except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+            raise StoreDamaged(f"event {link.sequence} is damaged; run `toolcustoms audit verify`") from None
+
+    def _is_well_typed(self) -> bool:
+        """Whoever can write to the store can put any JSON in any field."""
+        texts = [self.kind, *(text for f in self.findings for text in (f.rule, f.detector, f.message, f.where))]
+        return (
+            all(isinstance(text, str) for text in texts)
+            and isinstance(self.tool, str | None)
+            and isinstance(self.enforced, bool)
+            and isinstance(self.context, dict)
+            and isinstance(self.detail, dict)
+            and self.at.tzinfo is not None
+        )
 
     @property
     def is_call(self) -> bool:

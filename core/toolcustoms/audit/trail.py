@@ -31,7 +31,7 @@ _canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True, check_circu
 
 _MIN_KEY_BYTES = 16
 # A definition is repeated now and then, so that calls can still be replayed once older events are pruned.
-_CALLS_PER_DEFINITION = 1000
+_CALLS_PER_DEFINITION = 25
 _MAX_DEFINITIONS = 4096
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from toolcustoms.audit.checkpoints import Checkpoint
+from toolcustoms.errors import StoreDamaged
 from toolcustoms.records import Record
 from toolcustoms.stores.chain import GENESIS, Head, Link
+from toolcustoms.trust.keys import KeyPair
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -56,7 +58,7 @@ def verify_chain(
         if not checkpoint.is_signed_by(trusted):
             return status(checkpoint.sequence, "its checkpoint is not signed by a trusted key")
     # 2. Claiming to have pruned past a checkpoint must not be a way around it.
-    if pending and pending[0].sequence < anchor.sequence:
+    if pending and anchor.sequence and pending[0].sequence <= anchor.sequence:
         return status(pending[0].sequence, "it was dropped, so its checkpoint cannot be checked without the archive")
     if anchor.sequence == GENESIS.sequence and anchor != GENESIS:
         return status(1, "the chain does not start at the beginning")
@@ -66,7 +68,11 @@ def verify_chain(
         while pending and pending[0].sequence == head.sequence:
             if pending.popleft().hash != head.hash:
                 return status(head.sequence, "it differs from its checkpoint, so it or an earlier event was rewritten")
-        if (link := next(links, None)) is None:
+        try:
+            link = next(links, None)
+        except StoreDamaged as error:
+            return status(head.sequence + 1, str(error))
+        if link is None:
             break
         # 4. Each link must follow from the one before: this finds edits, gaps and reordering.
         expected = head.extend(link.body)
@@ -78,3 +84,28 @@ def verify_chain(
     if pending:
         return status(head.sequence + 1, f"it is missing: a checkpoint has the chain at event {pending[-1].sequence}")
     return status()
+
+
+def joined(parts: Sequence[tuple[Head, Iterator[Link]]]) -> Iterator[Link]:
+    """One chain from archives and then the store. Parts overlap if a prune was cut short, and must then agree."""
+    reached = parts[0][0]
+    for anchor, links in parts:
+        head = anchor
+        for link in links:
+            if head.sequence >= reached.sequence:
+                yield link
+                reached = link.head
+            elif link != head.extend(link.body):
+                raise StoreDamaged(f"event {head.sequence + 1} differs between the parts")
+            head = link.head
+            if head.sequence == reached.sequence and head != reached:
+                raise StoreDamaged("the parts are not of one chain")
+        if head != reached:
+            raise StoreDamaged("the parts do not meet: one is missing, cut short or of another chain")
+
+
+def sign_if_intact(anchor: Head, links: Iterable[Link], key: KeyPair) -> Checkpoint:
+    status = verify_chain(anchor, links)
+    if not status:
+        raise StoreDamaged(f"not signed: the chain is {status}")
+    return Checkpoint.sign(Head(status.dropped + status.events, status.head), key)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from toolcustoms import __version__
 from toolcustoms.cli import audit, evaluate, inspect, keys, policy, rules
 from toolcustoms.cli.console import BadInput, Exit, Parser, complain
-from toolcustoms.errors import CustomsError, StoreUnavailable
+from toolcustoms.errors import CustomsError, StoreDamaged, StoreUnavailable
 
 
 def build_parser() -> Parser:
@@ -26,9 +26,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         status: Exit = options.run(options)
         sys.stdout.flush()
-    except StoreUnavailable as error:
+    except (StoreDamaged, StoreUnavailable) as error:
         complain(str(error))
-        return Exit.INTERNAL
+        return Exit.FAILED if isinstance(error, StoreDamaged) else Exit.INTERNAL
     except (BadInput, CustomsError) as error:
         complain(str(error))
         return Exit.USAGE

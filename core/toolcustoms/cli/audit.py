@@ -5,15 +5,14 @@ from __future__ import annotations
 import argparse
 import json
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import chain, takewhile
 from pathlib import Path
 
 from toolcustoms.audit.archive import read_export, write_export
-from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.audit.events import Event, EventFilter
 from toolcustoms.audit.trail import Origin
-from toolcustoms.audit.verify import verify_chain
+from toolcustoms.audit.verify import joined, sign_if_intact, verify_chain
 from toolcustoms.cli import report, trails
 from toolcustoms.cli.console import (
     BadInput,
@@ -27,10 +26,9 @@ from toolcustoms.cli.console import (
     say_json,
     wants_json,
 )
-from toolcustoms.cli.inputs import read_bytes, read_json
 from toolcustoms.cli.keys import add_key_option, private_key
 from toolcustoms.customs import Customs
-from toolcustoms.stores import Link, open_store
+from toolcustoms.stores import open_store
 
 
 def register(commands: Commands) -> None:
@@ -51,8 +49,7 @@ def register(commands: Commands) -> None:
 
     parser = action("verify", verify, "check the chain; exits 1 on damage")
     parser.add_argument("--archive", action="append", default=[], metavar="FILE", help="what was pruned; repeatable")
-    parser.add_argument("--checkpoint", action="append", default=[], metavar="FILE", help="repeatable")
-    parser.add_argument("--trusted", action="append", default=[], metavar="KEY", help="a checkpoint's public key")
+    trails.add_checkpoint_options(parser)
     add_format_option(parser)
 
     report.add_options(action("report", report.report, "write one self-contained HTML page; exits 1 on damage"))
@@ -100,27 +97,14 @@ def list_events(options: argparse.Namespace) -> Exit:
 
 
 def verify(options: argparse.Namespace) -> Exit:
-    if bool(options.checkpoint) != bool(options.trusted):
-        raise BadInput("--checkpoint FILE and --trusted KEY go together: the key says whose checkpoint counts")
-    checkpoints = [Checkpoint.from_dict(read_json(read_bytes(name), name)) for name in options.checkpoint]
+    checkpoints = trails.read_checkpoints(options)
     parts = [
         *sorted(map(trails.read_trail, options.archive), key=lambda part: part[0]),
         trails.read_trail(options.store),
     ]
-    status = verify_chain(parts[0][0], _joined(links for _, links in parts), checkpoints, options.trusted)
+    status = verify_chain(parts[0][0], joined(parts), checkpoints, options.trusted)
     say_json(status.to_dict()) if wants_json(options) else say(str(status))
     return Exit.OK if status else Exit.FAILED
-
-
-def _joined(parts: Iterable[Iterator[Link]]) -> Iterator[Link]:
-    """One chain from several parts, which overlap if a prune was cut short."""
-    last = 0
-    for links in parts:
-        covered = last
-        for link in links:
-            if not 0 < link.sequence <= covered:
-                covered, last = 0, link.sequence
-                yield link
 
 
 def export(options: argparse.Namespace) -> Exit:
@@ -140,18 +124,14 @@ def checkpoint(options: argparse.Namespace) -> Exit:
     key, store = private_key(options), open_store(options.store, create=False)
     anchor, links = store.read()
     store.flush()  # or a power loss could take back events that were signed for
-    status = verify_chain(anchor, trails.with_progress(links))
-    if not status:
-        complain(f"not signed: the chain is {status}")
-        return Exit.FAILED
-    signed = Checkpoint.sign(anchor._replace(sequence=status.dropped + status.events, hash=status.head), key)
+    signed = sign_if_intact(anchor, trails.with_progress(links), key)
     with output_file(options.output) as file:
         print(json.dumps(signed.to_dict()), file=file)
     return Exit.OK
 
 
 def prune(options: argparse.Namespace) -> Exit:
-    if options.archive == "-":
+    if options.archive in ("-", ""):
         raise BadInput("--archive takes a file, which is verified before anything is dropped")
     store = open_store(options.store, create=False)
     anchor, links = store.read()

@@ -7,11 +7,9 @@ import os
 from datetime import UTC, datetime
 from pathlib import Path
 
-from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.audit.report import render, summarise
 from toolcustoms.cli import trails
 from toolcustoms.cli.console import BadInput, Exit, Parser, complain, output_file
-from toolcustoms.cli.inputs import read_bytes, read_json
 
 _STORE_SUFFIXES = ("", "-wal", "-shm", ".key")
 
@@ -20,15 +18,12 @@ def add_options(parser: Parser) -> None:
     parser.add_argument(
         "-o", "--output", default="-", metavar="FILE", help="replaced if it exists; default: standard output"
     )
-    parser.add_argument("--checkpoint", action="append", default=[], metavar="FILE", help="repeatable")
-    parser.add_argument("--trusted", action="append", default=[], metavar="KEY", help="a checkpoint's public key")
+    trails.add_checkpoint_options(parser)
     trails.add_filter_options(parser)
 
 
 def report(options: argparse.Namespace) -> Exit:
-    if bool(options.checkpoint) != bool(options.trusted):
-        raise BadInput("--checkpoint FILE and --trusted KEY go together: the key says whose checkpoint counts")
-    checkpoints = [Checkpoint.from_dict(read_json(read_bytes(name), name)) for name in options.checkpoint]
+    checkpoints = trails.read_checkpoints(options)
     is_url = "://" in options.store
     # SQLite keeps its log beside the file that a link points to, and the key lies beside the name that was given.
     names = () if is_url else (options.store, os.path.realpath(options.store))

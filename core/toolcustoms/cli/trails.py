@@ -10,8 +10,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from toolcustoms.audit.archive import is_export, read_export
+from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.audit.events import Event, EventFilter
 from toolcustoms.cli.console import BadInput, Parser
+from toolcustoms.cli.inputs import read_bytes, read_json
 from toolcustoms.records import Decision
 from toolcustoms.stores import Head, Link, open_store
 
@@ -35,6 +37,17 @@ def add_filter_options(parser: Parser) -> None:
     )
     group.add_argument("--until", type=moment, metavar="TIME")
     group.add_argument("--context", type=_pair, action="append", metavar="KEY=VALUE")
+
+
+def add_checkpoint_options(parser: Parser) -> None:
+    parser.add_argument("--checkpoint", action="append", default=[], metavar="FILE", help="repeatable")
+    parser.add_argument("--trusted", action="append", default=[], metavar="KEY", help="a checkpoint's public key")
+
+
+def read_checkpoints(options: argparse.Namespace) -> list[Checkpoint]:
+    if bool(options.checkpoint) != bool(options.trusted):
+        raise BadInput("--checkpoint FILE and --trusted KEY go together: the key says whose checkpoint counts")
+    return [Checkpoint.from_dict(read_json(read_bytes(name), name)) for name in options.checkpoint]
 
 
 def moment(text: str) -> datetime:

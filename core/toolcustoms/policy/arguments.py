@@ -12,12 +12,13 @@ from toolcustoms.reading.walk import embedded_json
 
 _SYNTAX = re.compile(r"[^.\[\]]++(?:\.[^.\[\]]++|\[\*?\])*+")
 _STEP = re.compile(r"[^.\[\]]++(?!\])")
+_ITEMS = "[*]"
+_ROUTE = re.compile(r"\[\*\]|[^.\[\]]++")
 
 
 class Gap(Enum):
-    """Why a path led to no value."""
+    """Why a path led to no value. An optional argument that is simply absent is no gap."""
 
-    ABSENT = auto()
     DEFAULTED = auto()  # the tool would use a default of its own
     REQUIRED = auto()
     WRONG_SHAPE = auto()
@@ -31,6 +32,9 @@ class ArgumentPath:
             raise ValueError("expected a name, or a path such as options.folder or items[*].price")
         self.text = text
         self.steps = tuple(_STEP.findall(text))
+        if any(step != "*" and ("*" in step or "?" in step) for step in self.steps):
+            raise ValueError("an argument's name cannot be a glob; list each one, or use * for every key")
+        self._route = tuple(_ROUTE.findall(text.replace("[]", _ITEMS)))
 
     def names(self, argument: str) -> bool:
         return argument == self.text or self.steps[0] in (argument, "*")
@@ -47,28 +51,33 @@ class ArgumentPath:
         """Each place that this names, with its value or a `Gap`."""
         if len(self.steps) > 1 and self.text in args:  # a name with a dot in it
             yield (self.text,), args[self.text]
-        yield from _find(args, self.steps, (), [schema], schema)
+        yield from _find(args, self._route, (), [schema], schema)
 
 
 def _find(node: Any, steps: tuple[str, ...], path: Path, schemas: list[Any], root: Any) -> Iterator[tuple[Path, Any]]:
-    if not steps:
+    if not steps or steps == (_ITEMS,):
         yield path, node
     elif isinstance(node, list):
         for index, item in enumerate(node):
-            yield from _find(item, steps, (*path, index), schemas, root)
-    elif isinstance(node, dict):
+            yield from _find(item, steps[steps[0] == _ITEMS :], (*path, index), schemas, root)
+    elif isinstance(node, dict) and steps[0] != _ITEMS:
+        forms = list(_forms(schemas, root))
         for key in node if steps[0] == "*" else steps[:1]:
-            forms = list(_forms(schemas, root))
             inner = [form["properties"][key] for form in forms if key in _mapping(form.get("properties"))]
             if node.get(key) is not None:
                 yield from _find(node[key], steps[1:], (*path, key), inner, root)
-            elif any(form.get("default") is not None for form in _forms(inner, root)):
+                continue
+            own = list(_forms(inner, root))
+            required = bool(forms) and isinstance(needed := forms[0].get("required"), list) and key in needed
+            nullable = any("default" in form or "null" in str(form.get("type")) for form in own)
+            if any(form.get("default") is not None for form in own):
                 yield (*path, key), Gap.DEFAULTED
-            else:
-                required = (
-                    key not in node and isinstance(needed := forms and forms[0].get("required"), list) and key in needed
-                )
-                yield (*path, key), Gap.REQUIRED if required else Gap.ABSENT
+            elif required and (key not in node or not nullable):
+                yield (*path, key), Gap.REQUIRED
+            elif len(steps) > 1 and not nullable:
+                # The tool may build the missing object itself, with the defaults of its parts.
+                inside = _find({}, steps[1:], (*path, key), inner, root)
+                yield from ((place, gap) for place, gap in inside if gap is Gap.DEFAULTED)
     elif isinstance(node, str) and (inner_node := embedded_json(node)) is not None:
         yield from _find(inner_node, steps, path, schemas, root)
     else:

@@ -71,8 +71,7 @@ class ArgumentCheck:
             return
         for path, node in self.argument.find(call.args, call.tool.input_schema):
             if isinstance(node, Gap):
-                if node is not Gap.ABSENT:
-                    yield _cannot_evaluate(next(iter(self._tests)), path, _GAPS[node])
+                yield _cannot_evaluate(next(iter(self._tests)), path, _GAPS[node])
                 continue
             for key, test in self._tests.items():
                 # A list is one command line to `programs`, and so many values to the rest.

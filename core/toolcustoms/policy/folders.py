@@ -14,8 +14,12 @@ from toolcustoms.errors import OutsideRoot
 Segments = tuple[str, ...]
 
 _WINDOWS_ROOT = re.compile(r"[A-Za-z]:[/\\]|\\\\")
-# What a tool or a shell may expand to anywhere: ~, a variable, a URL, another drive's current folder.
-_EXPANDS = re.compile(r"^\s|^~|^[A-Za-z][\w+.-]*+:(?://|(?<=^.:)(?![/\\]))|^file:|^%\w++%|\$[({]|^\$|[\0`]")
+# What a tool or a shell may expand to anywhere: ~, a URL, another drive's current folder, a variable, a list in braces,
+# a glob that matches `..`. Control characters end a path for some readers and not for others.
+_EXPANDS = re.compile(
+    r"^\s|^~|^[A-Za-z][\w+.-]*+:(?://|(?<=^.:)(?![/\\]))|^file:|^%\w++%|^\$|\$[({A-Z]|`|\{[^{},]*+,[^{}]*+\}"
+    r"|(?:^|/)\.(?:\.?\*++|\?|\[)(?:/|$|(?<=\[))|[\x00-\x1f]"
+)
 _MAX_PATH_CHARS = 32_768
 
 
@@ -31,7 +35,10 @@ def check_folder(folder: object) -> str:
         raise ValueError(
             "name the folder itself: everything below it is included, and globs and variables are not read"
         )
-    return str(Path(text).expanduser()) if text.startswith("~") else text
+    try:
+        return str(Path(text).expanduser()) if text.startswith("~") else text
+    except RuntimeError:
+        raise ValueError("there is no such home folder; write the path in full") from None
 
 
 def segments(path: str, base: str | None) -> Segments:
@@ -62,7 +69,7 @@ def readings(path: str, base: str | None) -> set[Segments]:
         raise ValueError("it is not a plain path")
     if base is None and not is_absolute(path):
         raise ValueError("it is a relative path and the policy has no base")
-    spellings = {path, unquote(path), unquote(unquote(path))}
+    spellings = {path, path.rstrip(), unquote(path), unquote(unquote(path))}
     if not path.isascii():
         spellings.add("".join(_as_syntax(char) for char in path))
     spellings |= {spelling.replace("\\", "/") for spelling in spellings if not spelling.startswith("\\\\")}
@@ -83,8 +90,8 @@ def may_contain(folder: Segments, place: Segments) -> bool:
     for name, given in zip(folder, place, strict=False):
         if given == "**":
             return True
-        name, given = (unicodedata.normalize("NFC", text).casefold() for text in (name, given))
-        if name != given and not fnmatchcase(name, given[:255]):
+        name, given = (unicodedata.normalize("NFC", text[:255]).casefold() for text in (name, given))
+        if name != given and not fnmatchcase(name, given):
             return False
     return len(place) >= len(folder)
 

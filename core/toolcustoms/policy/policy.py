@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from toolcustoms.policy.constraints import Context
+from toolcustoms.policy.constraints import CANNOT_EVALUATE, Context
 from toolcustoms.policy.files import Source, read_policy_file
 from toolcustoms.policy.plan import DETECTOR, ToolPlan
 from toolcustoms.policy.remedies import remedy_for
@@ -143,6 +143,10 @@ class Policy(Record):
         """A mode set on a tool or a rule beats the policy's, and where those two differ, enforce wins."""
         if self._details is None or not self._details.monitors:
             return True
+        if CANNOT_EVALUATE in ids:  # it stands in for whichever constraint could not be checked
+            ids += tuple(
+                id for id, mode in self._details.rule_modes.items() if id.startswith("policy.") and mode == "enforce"
+            )
         modes = tool_modes.union(self._details.rule_modes[id] for id in ids if id in self._details.rule_modes)
         return "enforce" in (modes or {self.mode})
 

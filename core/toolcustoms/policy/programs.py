@@ -10,6 +10,7 @@ from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.shell import read_shell
 from toolcustoms.reading.value import Path
+from toolcustoms.reading.walk import embedded_json
 from toolcustoms.records import Role
 
 # Variables that make an allowed program load or run another.
@@ -26,6 +27,8 @@ def programs_in(call: ToolCall, path: Path, node: Any) -> Iterator[str]:
     lines = command_lines(node, str(path[-1]))
     # With its arguments beside it, as in {"command": "sh", "args": [...]}, a command may run much more.
     if isinstance(node, str):
+        if (decoded := embedded_json(node)) is not None:  # a framework may turn it into a list
+            lines += command_lines(decoded, str(path[-1]))
         beside = (value for value in call.values if value.path[:-1] == path[:-1] and not value.decoded)
         lines += [value.text for value in beside if Role.SHELL in value.roles and value.text.startswith(f"{node} ")]
     for script in map(read_shell, lines):

@@ -66,6 +66,11 @@ def _number(given: Any) -> Any:
     return given
 
 
+def _check_tool_glob(glob: str) -> None:
+    if "," in glob or "{" in glob:
+        raise ValueError("one name or glob at a time: give each tool an entry of its own")
+
+
 def _allowed_values(given: Any) -> Any:
     if isinstance(given, Mapping):
         if list(given) != ["context"] or not isinstance(given["context"], str):
@@ -101,6 +106,7 @@ AnySeverity = Annotated[Severity, _choice(Severity)]
 Number = Annotated[int | float, BeforeValidator(_number)]
 Folder = Annotated[str, BeforeValidator(check_folder)]
 Host = Annotated[str, AfterValidator(check_host_pattern)]
+ToolGlob = Annotated[str, _checked(_check_tool_glob)]
 Regex = Annotated[str, _checked(check_pattern)]
 Allowed = Annotated[list[str | int | float | bool] | dict[Literal["context"], str], BeforeValidator(_allowed_values)]
 
@@ -156,6 +162,8 @@ class Constraint(_Section):
     def _check_range(self) -> Self:
         if self.min is not None and self.max is not None and self.min > self.max:
             raise ValueError("min is above max, so no value could pass")
+        if "otherwise" in self.model_fields_set and self.model_fields_set <= {"otherwise", "base", "role", "ignore"}:
+            raise ValueError("`otherwise` has no constraint beside it; put them in the same item")
         return self
 
 
@@ -181,7 +189,7 @@ class RuleEntry(_Section):
     message: str = "matches a rule of the policy"
     severity: AnySeverity = Severity.HIGH
     roles: Several[AnyRole] | None = None
-    tools: Several[str] = ["*"]
+    tools: Annotated[Several[ToolGlob], Field(min_length=1)] = ["*"]
     subjects: Several[Annotated[Subject, _choice(Subject)]] = [Subject.CALL]
     hits: Several[str] = []
     """Examples that must match. They are checked on load."""
@@ -206,7 +214,7 @@ class PolicyDocument(_Section):
     """The absolute folder that relative paths start from."""
     ignore: Several[str] = []
     rules: dict[str, RuleEntry] = Field(default={})
-    tools: dict[str, ToolEntry] = Field(default={})
+    tools: dict[ToolGlob, ToolEntry] = Field(default={})
     """By name or glob. Every matching entry applies."""
 
     def constraints(self) -> Iterator[tuple[Path, Constraint]]:

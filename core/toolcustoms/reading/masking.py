@@ -46,7 +46,12 @@ def mask(plain: Any, *, by_name: bool = True, hidden: bool = False) -> Any:
                 for key, item in plain.items()
             )
         case list():
-            return [mask(item, by_name=by_name, hidden=hidden) for item in plain]
+            # In a command's words, a secret follows its option: ["--password", "..."].
+            follows_option = [by_name and _is_secret_option(before) for before in (None, *plain)]
+            return [
+                mask(item, by_name=by_name, hidden=hidden or after)
+                for item, after in zip(plain, follows_option, strict=False)
+            ]
         case None | bool():
             return plain
         case _ if hidden or isinstance(plain, Secret):
@@ -56,6 +61,10 @@ def mask(plain: Any, *, by_name: bool = True, hidden: bool = False) -> Any:
         case float() if not math.isfinite(plain):
             return str(plain)
     return plain
+
+
+def _is_secret_option(word: object) -> bool:
+    return isinstance(word, str) and word.startswith("--") and "=" not in word and names_a_secret(word)
 
 
 def printable(text: str) -> str:

@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from toolcustoms.errors import StoreError, StoreUnavailable
+from toolcustoms.errors import StoreDamaged, StoreError, StoreUnavailable
 from toolcustoms.stores.chain import GENESIS, Head, Link
 from toolcustoms.stores.interface import DEFAULT_TIMEOUT_SECONDS, PAGE
 
@@ -88,8 +88,11 @@ class RedisStore:
                 decode_responses=True,
                 encoding_errors="replace",
             )
-        except ValueError:
-            raise StoreError("the store's URL is not valid") from None  # its text may hold a password
+            self._client.connection_pool.connection_class(**self._client.connection_pool.connection_kwargs)
+        except (ValueError, TypeError):
+            raise StoreError(
+                "the store's URL is not valid, or has an option that is not known"
+            ) from None  # its text may hold a password
         self._errors = redis.exceptions
         self._prefix = f"toolcustoms:{{{namespace}}}:"
         self._chain = [self._prefix + "meta", self._prefix + "events"]
@@ -147,16 +150,24 @@ class RedisStore:
                 self._lock.release()
         raise StoreUnavailable("the Redis store is busy")
 
-    def _place(self, prefix: str) -> Head:
-        with self._server() as server:
-            sequence, digest = server.hmget(self._chain[0], [prefix + "sequence", prefix + "hash"])
-        return GENESIS if sequence is None else Head(int(sequence), digest)
-
     def head(self) -> Head:
-        return self._place("")
+        with self._server() as server:
+            return _place(*server.hmget(self._chain[0], ["sequence", "hash"]))
 
     def read(self) -> tuple[Head, Iterator[Link]]:
-        return self._place("anchor_"), self._pages("xrange", "-", str(self.head().sequence))
+        with self._server() as server:
+            meta, newest = server.pipeline().hgetall(self._chain[0]).xrevrange(self._chain[1], count=1).execute()
+        anchor, head = (_place(meta.get(prefix + "sequence"), meta.get(prefix + "hash")) for prefix in ("anchor_", ""))
+
+        def links() -> Iterator[Link]:
+            last = anchor
+            for link in self._pages("xrange", "-", newest[0][0]) if newest else ():
+                last = link.head
+                yield link
+            if last != head:
+                raise StoreDamaged("the events do not end where the store says that they do")
+
+        return anchor, links()
 
     def read_backwards(self) -> Iterator[Link]:
         return self._pages("xrevrange", "+", "-")
@@ -206,6 +217,12 @@ class RedisStore:
 
     def close(self) -> None:
         self._client.close()
+
+
+def _place(sequence: str | None, digest: str | None) -> Head:
+    if sequence is not None and not sequence.isdecimal():
+        raise StoreDamaged("the store's place in its chain is not a number")
+    return GENESIS if sequence is None else Head(int(sequence), str(digest))
 
 
 _stores: weakref.WeakSet[RedisStore] = weakref.WeakSet()

@@ -107,13 +107,12 @@ class SQLiteStore:
 
     def _pages(self, clause: str, position: int, end: int) -> Iterator[Link]:
         """A short transaction for each page, so that a slow reader holds up no writer and no fork."""
-        # As bytes, so that a row that was tampered into something else is reported and does not raise.
-        query = f"SELECT sequence, previous, hash, CAST(body AS BLOB) FROM events WHERE {clause} LIMIT {PAGE}"
+        query = f"SELECT sequence, previous, hash, CAST(body AS TEXT) FROM events WHERE {clause} LIMIT {PAGE}"
 
         def next_page(db: sqlite3.Connection) -> list[Link]:
             page, chars = [], 0
             for sequence, previous, digest, body in db.execute(query, (position, end)):
-                page.append(Link(sequence, previous, digest, body.decode(errors="replace")))
+                page.append(Link(sequence, previous, digest, body))
                 if (chars := chars + len(body)) > _PAGE_CHARS:
                     break
             return page
@@ -195,7 +194,7 @@ class SQLiteStore:
 
 
 def _anchor(db: sqlite3.Connection) -> Head:
-    return Head(*(db.execute("SELECT sequence, hash FROM anchor").fetchone() or GENESIS))
+    return Head(*(db.execute("SELECT CAST(sequence AS INTEGER), hash FROM anchor").fetchone() or GENESIS))
 
 
 def _head(db: sqlite3.Connection) -> Head:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from toolcustoms.errors import StoreError, StoreUnavailable
+from toolcustoms.errors import StoreDamaged, StoreError, StoreUnavailable
 
 Result = TypeVar("Result")
 
@@ -23,6 +23,7 @@ class Connection:
     def __init__(self, path: Path, timeout_seconds: float, prepare: Callable[[sqlite3.Connection], None]) -> None:
         self._path, self._timeout, self._prepare = path, timeout_seconds, prepare
         self._db: sqlite3.Connection | None = None
+        self._opened_as: int | None = None
         self._lock = threading.Lock()
         with _registry_lock:
             _registry.add(self)
@@ -40,6 +41,8 @@ class Connection:
                     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
                     if code == sqlite3.SQLITE_NOTADB:
                         raise StoreError(f"{self._path} is not a toolcustoms store") from None
+                    if code == sqlite3.SQLITE_CORRUPT:
+                        raise StoreDamaged(f"{self._path} is damaged: {error}") from None
                     if code != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                         self._disconnect()
                         raise StoreUnavailable(f"{self._path}: {error}") from None
@@ -49,6 +52,8 @@ class Connection:
             self._lock.release()
 
     def _transact(self, work: Callable[[sqlite3.Connection], Result], begin: str, sync: bool) -> Result:
+        if self._db is not None and self._identity() != self._opened_as:
+            self._disconnect()  # the file was deleted or replaced, and what went into the old one would be lost
         db = self._db or self._connect()
         if sync:
             db.execute("PRAGMA synchronous = FULL")
@@ -68,8 +73,15 @@ class Connection:
         except BaseException:
             db.close()
             raise
-        self._db = db
+        db.text_factory = lambda text: text.decode(errors="replace")  # so that tampering is reported, not raised
+        self._db, self._opened_as = db, self._identity()
         return db
+
+    def _identity(self) -> int | None:
+        try:
+            return self._path.stat().st_ino
+        except OSError:
+            return None
 
     def _disconnect(self) -> None:
         if self._db is not None:

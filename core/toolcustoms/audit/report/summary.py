@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.audit.events import Event, EventFilter
@@ -50,8 +49,8 @@ class Summary:
         try:
             for link in links:
                 try:
-                    self._add(_event(link))
-                except (StoreError, OverflowError, RecursionError):
+                    self._add(Event.from_link(link))
+                except (StoreError, OverflowError):
                     self.unreadable += 1
                     if self.first_unreadable is None and link.sequence > 0:
                         self.first_unreadable = link.sequence
@@ -104,19 +103,3 @@ def summarise(
     summary.chain = verify_chain(anchor, reading, checkpoints, trusted_keys)
     deque(reading, maxlen=0)  # verifying stops at the first damage, and what follows still belongs in the report
     return summary
-
-
-def _event(link: Link) -> Event:
-    """Whoever can write to the store can put any JSON in any field."""
-    event = Event.from_link(link)
-    texts = [event.kind, *(text for f in event.findings for text in (f.rule, f.detector, f.message, f.where))]
-    if not (
-        all(isinstance(text, str) for text in texts)
-        and isinstance(event.tool, str | None)
-        and isinstance(event.enforced, bool)
-        and isinstance(event.context, dict)
-        and isinstance(event.detail, dict)
-        and event.at.tzinfo
-    ):
-        raise StoreError(f"event {link.sequence} is damaged")
-    return event if event.at.tzinfo is UTC else replace(event, at=event.at.astimezone(UTC))

@@ -11,7 +11,7 @@ from toolcustoms.reading.shell.model import EMPTY, UNKNOWN, Command, Redirect, S
 from toolcustoms.reading.shell.parsing import REDIRECTS, Step, parse, prepare, steps_of
 from toolcustoms.reading.shell.plain import MAX_PLAIN_CHARS, PlainCommand, plain_commands
 from toolcustoms.reading.shell.rough import rough_commands, troubled_text
-from toolcustoms.reading.shell.words import Expander
+from toolcustoms.reading.shell.words import UNPARSED_SUBSTITUTION, Expander
 from toolcustoms.reading.shell.wrappers import ASSIGNMENT
 
 if TYPE_CHECKING:
@@ -115,6 +115,9 @@ class _Reader(Machine):
         text = expander.text(node).strip()
         if text.startswith("`") and "\\`" in text:
             output = self.read(text[1:-1].replace("\\`", "`"))
+        elif not node.type.endswith("_substitution") and (start := UNPARSED_SUBSTITUTION.search(text)):
+            with self.budget:
+                output = self.read(f"echo {text[start.start() :].removesuffix('}')}")
         else:
             output = self._block(expander, node, None)
         self.folder = folder
@@ -162,6 +165,7 @@ class _Reader(Machine):
             values = [value for each in node.children_by_field_name("value") for value in expander.fields([each])]
             for name in node.children_by_field_name("variable"):
                 self.variables[expander.text(name)] = values or [UNKNOWN]
+                self.script.assignments.append((expander.text(name), UNKNOWN))
             return joined([self._block(expander, body, stdin) for body in node.children_by_field_name("body")])
         if kind == "function_definition":
             self._define(expander, node)
@@ -184,6 +188,8 @@ class _Reader(Machine):
 
     def _assignment(self, expander: Expander, node: Node) -> None:
         name, operator, *value = node.children
+        if name.child_count:
+            expander.values(name)  # an index may hold substitutions
         values = expander.values(value[-1]) if value else [EMPTY]
         if operator.type == "+=":
             values = [joined([self.variables.get(expander.text(name), [EMPTY])[0], each]) for each in values]

@@ -34,6 +34,7 @@ _SPACE = re.compile(r"[ \t\n]+")
 _SECRET = frozenset({Origin.SECRET_VARIABLE})
 _EXPANSIONS = frozenset({"simple_expansion", "expansion", "command_substitution"})
 _PARAMETER = re.compile(r"\$\{(\w+|[@*])(?:\[([@*]|\d{1,4})\])?(.*)\}", re.DOTALL)
+UNPARSED_SUBSTITUTION = re.compile(r"`|[$<>]\(")
 _SLICE = re.compile(r":(\d{1,6})(?::(\d{1,6}))?")
 _INHERITED = {"IFS": " ", "HOME": "~", "SHELL": "/bin/sh", "BASH": "/bin/bash", "0": "sh"}
 
@@ -161,15 +162,17 @@ class Expander:
         return done
 
     def _substitutions_in(self, node: Node) -> list[Word]:
-        outputs = []
+        outputs, missed = [], False
         pending = node.named_children[::-1]
         while pending:
             child = pending.pop()
             if child.type in ("command_substitution", "process_substitution"):
                 outputs.append(self._run(self, child))
             else:
+                missed |= not child.child_count and UNPARSED_SUBSTITUTION.search(self.text(child)) is not None
                 pending += child.named_children[::-1]
-        return outputs
+        # Inside `${...}` the grammar takes backticks, and all of a pattern, for plain words.
+        return [*outputs, self._run(self, node)] if missed and "${" in self.text(node) else outputs
 
     def _parameter(self, text: str, inner: list[Word]) -> Sequence[Word]:
         match = _PARAMETER.fullmatch(text)
