@@ -1,53 +1,184 @@
-"""Translates between PydanticAI and the gate, for every entry point."""
+"""Translates between PydanticAI and the gate. Every use of the gate is here, with the run's messages in reach."""
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterator
+import inspect
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn, Unpack
 
+from pydantic import ValidationError
 from pydantic_ai import RunContext, ToolDefinition
-from pydantic_ai.exceptions import ToolFailed
+from pydantic_ai.exceptions import ApprovalRequired, CallDeferred, ModelRetry, ToolFailed
+from pydantic_ai.messages import ToolReturn, ToolReturnPart
 
-from toolcustoms import CallBlocked, ToolSpec
-from toolcustoms.gate import Gate
+from toolcustoms import Approval, CallBlocked, CallNotApproved, Customs, Decision, NotApprovedReason, ToolSpec
+from toolcustoms.gate import Cleared, Gate, GateOptions, Question, refusal_notice
+from toolcustoms_pydantic_ai import history, internals
+from toolcustoms_pydantic_ai.internals import ArgsValidator
+from toolcustoms_pydantic_ai.results import readable
+from toolcustoms_pydantic_ai.subjects import Subject, listed, to_spec
 
-_MCP_HINTS = {"read_only": "readOnlyHint", "destructive": "destructiveHint", "open_world": "openWorldHint"}
-
-
-def to_spec(definition: ToolDefinition) -> ToolSpec:
-    hints = {hint: getattr(definition.annotations, name, None) for name, hint in _MCP_HINTS.items()}
-    return ToolSpec(
-        name=definition.name,
-        description=definition.description or "",
-        input_schema=definition.parameters_json_schema,
-        annotations={hint: value for hint, value in hints.items() if value is not None},
-    )
+Args = dict[str, Any]
+Run = RunContext[Any]
 
 
-def screened(gate: Gate, definition: ToolDefinition) -> ToolDefinition:
-    """The definition that the model may see: the same object, or a neutral stub."""
-    stub = gate.stub(to_spec(definition))
-    if stub is None:
-        return definition
-    return replace(
-        definition, description=stub.description, parameters_json_schema=dict(stub.input_schema), return_schema=None
-    )
+class Checkpoint:
+    def __init__(self, customs: Customs, **options: Unpack[GateOptions]) -> None:
+        self._gate = Gate(customs, **options)
+        self._customs, self._context = customs, options.get("context")
 
+    async def screened(self, definition: ToolDefinition) -> ToolDefinition:
+        """The definition that the model may see: the same object, or a neutral stub."""
+        stub = await self._gate.astub(to_spec(definition))
+        if stub is None:
+            return definition
+        return replace(
+            definition, description=stub.description, parameters_json_schema=dict(stub.input_schema), return_schema=None
+        )
 
-async def guarded_call(
-    gate: Gate,
-    definition: ToolDefinition,
-    args: dict[str, Any],
-    ctx: RunContext[Any],
-    run: Callable[[dict[str, Any]], Awaitable[Any]],
-) -> Any:
-    # An `Iterable` parameter is validated lazily, and could be read only once.
-    args = {name: list(value) if isinstance(value, Iterator) else value for name, value in args.items()}
-    try:
-        cleared = await gate.aclear(to_spec(definition), args, call_id=ctx.tool_call_id, run=ctx)
-    except CallBlocked as error:
+    async def call(self, tool: Subject, args: Args, ctx: Run, run: Callable[[Args], Awaitable[Any]]) -> Any:
+        args = listed(args)
+        spec, shown = tool.spec, tool.shown(args)
+        try:
+            cleared = await self._clear(tool, spec, shown, ctx)
+            # The tool gets the validated objects and not the view, so they must still be what was inspected.
+            if cleared.args is not shown or tool.shown(args) != shown:
+                raise CallNotApproved(cleared.verdict, NotApprovedReason.ARGUMENTS_CHANGED)
+        except CallBlocked as error:
+            self._refuse(error)
+        if cleared.repeated:
+            async with cleared:
+                return await run(args)
+        try:
+            async with cleared:
+                result = await run(args)
+        except CallDeferred:
+            history.write_note(ctx, spec.name, deferred=True)
+            raise
+        except (ModelRetry, ToolFailed, ValidationError) as error:
+            text = error.json(include_url=False) if isinstance(error, ValidationError) else error.message
+            if notice := await self.withhold(spec, text, ctx, ctx.tool_call_id, shown):
+                raise ToolFailed(notice) from None
+            raise
+        if isinstance(result, Iterator):
+            result = list(result)
+        if notice := await self.withhold(spec, result, ctx, ctx.tool_call_id, shown):
+            return ToolReturn(notice, metadata=result.metadata) if isinstance(result, ToolReturn) else notice
+        return result
+
+    async def withhold(
+        self, tool: str | ToolSpec, result: Any, ctx: Run, call_id: str | None, args: Args | None = None
+    ) -> str | None:
+        return await self._gate.awithhold(tool, readable(result), args=args, call_id=call_id, run=ctx)
+
+    def before_deferral(self, tool: Subject, validator: ArgsValidator | None) -> ArgsValidator:
+        """An argument validator. It is the only hook that runs before PydanticAI hands a call to someone else."""
+
+        async def validate(ctx: Run, /, **args: Any) -> None:
+            if validator and inspect.isawaitable(outcome := validator(ctx, **args)):
+                await outcome
+            try:
+                if tool.definition.kind == "external":
+                    await self._hand_over(tool, args, ctx)
+                elif not ctx.tool_call_approved and (call := internals.current_call(ctx)):
+                    await self._join_approval(tool, tool.asked(call, ctx), ctx)
+            except CallBlocked as error:
+                self._refuse(error)
+
+        return validate
+
+    async def settle(self, ctx: Run, find: Callable[[str], Subject | None]) -> None:
+        """Rejections and deferred results reach no tool hook. They are read from the history, before the model does."""
+        for part in history.unread_results(ctx):
+            note = history.read_note(ctx, part.tool_call_id)
+            if part.outcome == "denied":
+                if "ticket" in note and (tool := find(note["tool"])):
+                    await self._record_rejection(tool, part, note["ticket"], ctx)
+            elif (tool := find(note.get("tool", part.tool_name))) and (
+                note.get("deferred") or tool.definition.kind == "external"
+            ):
+                part.content = await self.withhold(tool.spec, part.content, ctx, part.tool_call_id) or part.content
+
+    async def clear_output(self, spec: ToolSpec, args: Args, ctx: Run) -> Cleared | None:
+        """An output function cannot pause, and a retry is the only way to answer the model."""
+        if ctx.partial_output:
+            # A stream calls the function for every chunk. Only the complete call is recorded or put to a person.
+            if await self._preview(spec, args, ctx) != Decision.ALLOW:
+                raise ModelRetry("This part of the output is held back until the rest has arrived.")
+            return None
+        try:
+            return await self._gate.aclear(spec, args, call_id=ctx.tool_call_id, run=ctx)
+        except CallBlocked as error:
+            raise ModelRetry(self._gate.refusal(error)) from None
+
+    def cannot_guard(self, name: str, why: str) -> None:
+        self._gate.cannot_guard(name, why)
+
+    async def _clear(self, tool: Subject, spec: ToolSpec, shown: Args, ctx: Run) -> Cleared:
+        call_id = ctx.tool_call_id
+        if not (call_id and self._gate.pauses and (ctx.tool_call_approved or internals.can_pause(ctx))):
+            return await self._gate.aclear(spec, shown, call_id=call_id, run=ctx)
+        note = history.read_note(ctx, call_id)
+        ticket = note.get("ticket")
+        made, running = history.model_call(ctx, call_id), internals.current_call(ctx)
+        edited = bool(ctx.tool_call_approved and made and running and made.args != running.args)
+        approval = Approval(approved=True, by=internals.approver(ctx))
+        if made and edited and ticket and not note.get("edited"):
+            step = await self._gate.abegin(spec, tool.asked(made, ctx), call_id=call_id, run=ctx, ticket=ticket)
+            if isinstance(step, Question):
+                if step.is_new:
+                    await self._pause(step, spec, ctx)
+                return await step.aanswer(approval, edited_args=shown)
+        step = await self._gate.abegin(spec, shown, call_id=call_id, run=ctx, ticket=ticket)
+        if isinstance(step, Cleared):
+            return step
+        # `tool_call_approved` is only a flag. It may answer the tool's own request, or other arguments.
+        if step.is_new or not ctx.tool_call_approved:
+            await self._pause(step, spec, ctx, edited=edited)
+        return await step.aanswer(approval)
+
+    async def _pause(self, question: Question, spec: ToolSpec, ctx: Run, *, edited: bool = False) -> NoReturn:
+        if not internals.can_pause(ctx):
+            await question.arefuse(NotApprovedReason.NO_APPROVER)
+        history.write_note(ctx, spec.name, ticket=question.ticket, edited=edited)
+        request = question.request
+        raise ApprovalRequired(metadata={history.KEY: request.to_dict() | {"reasons": request.reasons}})
+
+    async def _join_approval(self, tool: Subject, shown: Args, ctx: Run) -> None:
+        """For `requires_approval`: a block is not put to a person, and an ask shares the tool's own pause."""
+        decision = await self._preview(tool.spec, shown, ctx)
+        if decision == Decision.BLOCK or (decision == Decision.ASK and self._gate.pauses):
+            await self._clear(tool, tool.spec, shown, ctx)
+
+    async def _hand_over(self, tool: Subject, args: Args, ctx: Run) -> None:
+        """PydanticAI cannot resume an approved external call, so only a hook can approve one."""
+        call = internals.current_call(ctx)
+        # The application is given the model's own arguments as well as the validated ones.
+        given = call.args_as_dict() if call else args
+        for version in [args] if given == args else [given, args]:
+            await self._gate.aclear(tool.spec, version, call_id=ctx.tool_call_id, run=ctx)
+        history.write_note(ctx, tool.definition.name, deferred=True)
+
+    async def _record_rejection(self, tool: Subject, part: ToolReturnPart, ticket: Mapping[str, Any], ctx: Run) -> None:
+        call = history.model_call(ctx, part.tool_call_id)
+        if call is None:
+            return
+        message = str(part.content)
+        try:
+            asked = tool.asked(call, ctx)
+            step = await self._gate.abegin(tool.spec, asked, call_id=call.tool_call_id, run=ctx, ticket=ticket)
+            if isinstance(step, Question):
+                await step.aanswer(Approval(approved=False, by=part.answered_by, reason=message))
+        except CallBlocked as error:
+            if not message.startswith(notice := refusal_notice(error)):
+                part.content = f"{notice} The approver said: {message}"
+
+    async def _preview(self, spec: ToolSpec, args: Args, ctx: Run) -> Decision:
+        context = self._context(ctx) if callable(self._context) else self._context
+        verdict = await self._customs.off_loop(self._customs.preview, spec, args, context=context)
+        return verdict.decision if verdict.enforced else Decision.ALLOW
+
+    def _refuse(self, error: CallBlocked) -> NoReturn:
         # Unlike ModelRetry, this uses no retry, so repeated refusals do not end the run.
-        raise ToolFailed(gate.refusal(error)) from None
-    async with cleared:
-        return await run(dict(cleared.args))
+        raise ToolFailed(self._gate.refusal(error)) from None

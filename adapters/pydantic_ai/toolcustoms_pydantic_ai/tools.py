@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 import inspect
 from collections.abc import Callable, Iterable
@@ -11,41 +10,51 @@ from typing import Any, NoReturn, Unpack
 from pydantic_ai import RunContext, Tool, ToolDefinition
 
 from toolcustoms import Customs
-from toolcustoms.gate import Gate, GateOptions
-from toolcustoms_pydantic_ai.checkpoint import guarded_call, screened
+from toolcustoms.gate import GateOptions
+from toolcustoms_pydantic_ai.checkpoint import Checkpoint
+from toolcustoms_pydantic_ai.internals import ArgsValidator, rerouted
+from toolcustoms_pydantic_ai.subjects import Subject
 
 
 def guard_tools(
     customs: Customs, tools: Iterable[Tool[Any] | Callable[..., Any]], **options: Unpack[GateOptions]
 ) -> list[Tool[Any]]:
     """One guarded tool for each `Tool` or plain function given. The originals are left unchanged."""
-    gate = Gate(customs, **options)
-    return [_guarded(gate, tool if isinstance(tool, Tool) else Tool(tool)) for tool in tools]
+    checkpoint = Checkpoint(customs, **options)
+    return [_guarded(checkpoint, tool if isinstance(tool, Tool) else Tool(tool)) for tool in tools]
 
 
-def _guarded(gate: Gate, original: Tool[Any]) -> Tool[Any]:
+def _guarded(checkpoint: Checkpoint, original: Tool[Any]) -> Tool[Any]:
+    schema = original.function_schema
+
+    def subject(definition: ToolDefinition) -> Subject:
+        return Subject(definition, schema.validator, schema)
+
     async def prepared(ctx: RunContext[Any], definition: ToolDefinition) -> ToolDefinition | None:
         result = original.prepare(ctx, definition) if original.prepare else definition
         return await result if inspect.isawaitable(result) else result
 
     async def prepare(ctx: RunContext[Any], definition: ToolDefinition) -> ToolDefinition | None:
         shown = await prepared(ctx, definition)
-        return shown and screened(gate, shown)
+        real = shown or definition
+        await checkpoint.settle(ctx, lambda name: subject(real) if name == real.name else None)
+        return shown and await checkpoint.screened(shown)
 
-    async def call(args_dict: dict[str, Any], ctx: RunContext[Any]) -> Any:
+    async def call(args: dict[str, Any], ctx: RunContext[Any]) -> Any:
         # A `prepare` function may have rewritten the definition that the model saw.
         definition = await prepared(ctx, original.tool_def) or original.tool_def
-        return await guarded_call(gate, definition, args_dict, ctx, lambda args: schema.call(args, ctx))
+        return await checkpoint.call(subject(definition), args, ctx, lambda args: schema.call(args, ctx))
+
+    def wrap_validator(validator: ArgsValidator | None) -> ArgsValidator | None:
+        if original.requires_approval:
+            return checkpoint.before_deferral(subject(original.tool_def), validator)
+        return validator
 
     @functools.wraps(original.function)
     def unreachable(*args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError(f"{original.name} is guarded, so only an agent can call it; build tools first, then guard them")
 
-    schema = original.function_schema
-    tool = copy.copy(original)
-    # A toolset runs `function_schema.call`. Assigning `Tool.function` would guard nothing.
-    tool.function_schema = copy.copy(schema)
-    tool.function_schema.call = call  # type: ignore[method-assign]
+    tool = rerouted(original, call, wrap_validator)
     tool.function = tool.function_schema.function = unreachable
     tool.prepare = prepare
     return tool

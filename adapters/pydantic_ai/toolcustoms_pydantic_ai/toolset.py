@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from pydantic_ai import RunContext
@@ -10,20 +10,22 @@ from pydantic_ai.tools import AgentDepsT
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 
 from toolcustoms import Customs
-from toolcustoms.gate import Gate, GateOptions
-from toolcustoms_pydantic_ai.checkpoint import guarded_call, screened
+from toolcustoms.gate import GateOptions
+from toolcustoms_pydantic_ai.checkpoint import Checkpoint
+from toolcustoms_pydantic_ai.internals import function_behind
+from toolcustoms_pydantic_ai.subjects import Subject
 
 
 @dataclass(kw_only=True)
 class _StubbedTool(ToolsetTool[AgentDepsT]):
-    real: ToolsetTool[AgentDepsT]
+    source_tool: ToolsetTool[AgentDepsT]
 
 
 @dataclass(init=False)
 class CustomsToolset(WrapperToolset[AgentDepsT]):
-    """Inspects the definitions and the calls of every tool in `toolset`."""
+    """Inspects the definitions, calls and results of every tool in `toolset`."""
 
-    gate: Gate
+    checkpoint: Checkpoint
 
     def __init__(
         self,
@@ -31,33 +33,46 @@ class CustomsToolset(WrapperToolset[AgentDepsT]):
         toolset: AbstractToolset[AgentDepsT] | None = None,
         *,
         wrapped: AbstractToolset[AgentDepsT] | None = None,
-        gate: Gate | None = None,
+        checkpoint: Checkpoint | None = None,
         **options: Unpack[GateOptions],
     ) -> None:
-        # PydanticAI rebuilds a wrapper with `dataclasses.replace`, which passes `wrapped` and `gate`.
-        if wrapped is not None and gate is not None:
-            self.wrapped, self.gate = wrapped, gate
+        # PydanticAI rebuilds a wrapper with `dataclasses.replace`, which passes `wrapped` and `checkpoint`.
+        if wrapped is not None and checkpoint is not None:
+            self.wrapped, self.checkpoint = wrapped, checkpoint
         elif customs is not None and toolset is not None:
-            self.wrapped, self.gate = toolset, Gate(customs, **options)
+            self.wrapped, self.checkpoint = toolset, Checkpoint(customs, **options)
         else:
             raise TypeError("CustomsToolset takes a Customs and the toolset to guard")
 
     async def get_tools(self, ctx: RunContext[AgentDepsT]) -> dict[str, ToolsetTool[AgentDepsT]]:
-        return {name: self._screened(tool) for name, tool in (await super().get_tools(ctx)).items()}
+        tools = await super().get_tools(ctx)
+        await self.checkpoint.settle(ctx, lambda name: _subject(tools[name]) if name in tools else None)
+        return {name: await self._screened(tool) for name, tool in tools.items()}
 
-    def _screened(self, tool: ToolsetTool[AgentDepsT]) -> ToolsetTool[AgentDepsT]:
-        shown = screened(self.gate, tool.tool_def)
+    async def _screened(self, tool: ToolsetTool[AgentDepsT]) -> ToolsetTool[AgentDepsT]:
+        if tool.tool_def.defer:
+            validator = self.checkpoint.before_deferral(_subject(tool), tool.args_validator_func)
+            tool = replace(tool, args_validator_func=validator)
+        shown = await self.checkpoint.screened(tool.tool_def)
         if shown is tool.tool_def:
             return tool
         return _StubbedTool(
-            toolset=self, tool_def=shown, max_retries=tool.max_retries, args_validator=tool.args_validator, real=tool
+            toolset=self,
+            tool_def=shown,
+            max_retries=tool.max_retries,
+            args_validator=tool.args_validator,
+            args_validator_func=tool.args_validator_func,
+            source_tool=tool,
         )
 
     async def call_tool(
         self, name: str, tool_args: dict[str, Any], ctx: RunContext[AgentDepsT], tool: ToolsetTool[AgentDepsT]
     ) -> Any:
-        if isinstance(tool, _StubbedTool):
-            tool = tool.real
-        return await guarded_call(
-            self.gate, tool.tool_def, tool_args, ctx, lambda args: self.wrapped.call_tool(name, args, ctx, tool)
+        real = tool.source_tool if isinstance(tool, _StubbedTool) else tool
+        return await self.checkpoint.call(
+            _subject(real), tool_args, ctx, lambda args: self.wrapped.call_tool(name, args, ctx, real)
         )
+
+
+def _subject(tool: ToolsetTool[Any]) -> Subject:
+    return Subject(tool.tool_def, tool.args_validator, function_behind(tool))

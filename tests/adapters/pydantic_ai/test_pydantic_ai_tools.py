@@ -6,12 +6,12 @@ from pydantic import BaseModel, SecretStr
 from pydantic_ai import Agent, FunctionToolset, RunContext, Tool
 from pydantic_ai.tools import ToolAnnotations
 
-from tests.scenarios.drive_pydantic_ai import scripted_model, with_tools, with_toolset
+from tests.scenarios.drive_pydantic_ai import GUARDINGS, scripted_model
 from tests.scenarios.harness import Transcript
 from tests.scenarios.test_calls import POISON
 from toolcustoms import CallBlocked, Customs
 
-pytestmark = pytest.mark.parametrize("guarding", [with_tools, with_toolset])
+pytestmark = pytest.mark.parametrize("guarding", GUARDINGS)
 
 
 def run(setup, *calls, **options):
@@ -85,4 +85,4 @@ def test_the_guard_survives_prefixing_and_rebuilding(guarding):
     toolset = setup["toolsets"][0] if "toolsets" in setup else FunctionToolset(setup["tools"])
     rebuilt = toolset.visit_and_replace(lambda inner: inner).prefixed("ops")
     with pytest.raises(CallBlocked):
-        run({"toolsets": [rebuilt]}, ("ops_shell", {"command": "rm -rf /"}))
+        run({"toolsets": [rebuilt], "capabilities": setup.get("capabilities")}, ("ops_shell", {"command": "rm -rf /"}))

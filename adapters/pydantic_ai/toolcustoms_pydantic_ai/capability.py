@@ -1,0 +1,102 @@
+"""`CustomsCapability`: the gate around everything that an agent can call."""
+
+from __future__ import annotations
+
+from contextlib import AsyncExitStack
+from contextvars import ContextVar
+from dataclasses import replace
+from typing import Any, Unpack
+
+from pydantic_ai import CallToolsNode, RunContext
+from pydantic_ai.capabilities import (
+    AbstractCapability,
+    AgentNode,
+    CapabilityOrdering,
+    WrapOutputProcessHandler,
+)
+from pydantic_ai.messages import ToolReturn
+from pydantic_ai.models import ModelRequestContext
+from pydantic_ai.output import OutputContext
+from pydantic_ai.tools import AgentDepsT
+from pydantic_ai.toolsets import AbstractToolset
+
+from toolcustoms import Customs, ToolSpec
+from toolcustoms.gate import GateOptions
+from toolcustoms_pydantic_ai.arguments import as_shown
+from toolcustoms_pydantic_ai.checkpoint import Checkpoint
+from toolcustoms_pydantic_ai.internals import output_functions
+from toolcustoms_pydantic_ai.toolset import CustomsToolset
+
+# Only `before_output_process` sees the final arguments, and only `wrap_output_process` sees how the function ended.
+_output_scope: ContextVar[AsyncExitStack] = ContextVar("toolcustoms.output_scope")
+
+
+class CustomsCapability(AbstractCapability[AgentDepsT]):
+    """Guards the tools, toolsets, external tools and output functions of an agent, or of one run."""
+
+    def __init__(self, customs: Customs, **options: Unpack[GateOptions]) -> None:
+        self._checkpoint = Checkpoint(customs, **options)
+
+    # The inherited comparison would call two guards with different policies equal.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    @classmethod
+    def get_serialization_name(cls) -> None:
+        return None
+
+    def get_ordering(self) -> CapabilityOrdering:
+        return CapabilityOrdering(position="innermost")
+
+    def get_wrapper_toolset(self, toolset: AbstractToolset[AgentDepsT]) -> AbstractToolset[AgentDepsT]:
+        return CustomsToolset(wrapped=toolset, checkpoint=self._checkpoint)
+
+    async def before_model_request(
+        self, ctx: RunContext[AgentDepsT], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        for tool in request_context.model_request_parameters.native_tools:
+            if tool.kind != "tool_search":  # it only finds tools that are guarded
+                self._checkpoint.cannot_guard(tool.unique_id, "the model's provider runs it")
+        return request_context
+
+    async def before_node_run(
+        self, ctx: RunContext[AgentDepsT], *, node: AgentNode[AgentDepsT]
+    ) -> AgentNode[AgentDepsT]:
+        """The `content` of a deferred result is checked here, because in the history it looks like the user's words."""
+        if isinstance(node, CallToolsNode) and (results := node.tool_call_results):
+            for call in node.model_response.tool_calls:
+                result = results.get(call.tool_call_id)
+                if not (isinstance(result, ToolReturn) and result.content):
+                    continue
+                if notice := await self._checkpoint.withhold(call.tool_name, result.content, ctx, call.tool_call_id):
+                    results[call.tool_call_id] = replace(result, return_value=notice, content=None)
+        return node
+
+    async def wrap_output_process(
+        self,
+        ctx: RunContext[AgentDepsT],
+        *,
+        output_context: OutputContext,
+        output: Any,
+        handler: WrapOutputProcessHandler,
+    ) -> Any:
+        async with AsyncExitStack() as scope:
+            scope.callback(_output_scope.reset, _output_scope.set(scope))
+            return await handler(output)
+
+    async def before_output_process(
+        self, ctx: RunContext[AgentDepsT], *, output_context: OutputContext, output: Any
+    ) -> Any:
+        if not output_context.has_function:
+            return output
+        functions = output_functions(ctx, output_context)
+        if output_context.function_name is None:
+            for function in functions:
+                self._checkpoint.cannot_guard(function.name, "PydanticAI does not say which output of a union it chose")
+            return output
+        [function] = functions
+        args = {function.single_field_name: output} if function.single_field_name else output
+        spec = ToolSpec(name=function.name, description=function.description or "", input_schema=function.json_schema)
+        if cleared := await self._checkpoint.clear_output(spec, as_shown(args, function), ctx):
+            await _output_scope.get().enter_async_context(cleared)
+        return output
