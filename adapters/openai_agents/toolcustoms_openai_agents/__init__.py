@@ -1,6 +1,8 @@
-"""The toolcustoms firewall for OpenAI Agents SDK tools."""
+"""The toolcustoms firewall for the OpenAI Agents SDK."""
 
-from toolcustoms_openai_agents._guardrail import customs_guardrail
-from toolcustoms_openai_agents._tools import guard_tools
+from toolcustoms_openai_agents.agent import guard_agent
+from toolcustoms_openai_agents.guardrail import customs_guardrail
+from toolcustoms_openai_agents.open_asks import approval_reasons
+from toolcustoms_openai_agents.tools import guard_tools
 
-__all__ = ["customs_guardrail", "guard_tools"]
+__all__ = ["approval_reasons", "customs_guardrail", "guard_agent", "guard_tools"]

@@ -1,0 +1,114 @@
+"""Every question put to the gate about a call or its result. Each has the run's context within reach.
+
+The SDK consults a tool twice: `needs_approval`, which can pause and is sometimes skipped, and then the invocation.
+`screen` serves the first and `admit` the second. Only `admit` lets a call run, so skipping `screen` lifts nothing.
+"""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from toolcustoms import Approval, CallBlocked, CallNotApproved, NotApprovedReason, ToolSpec
+from toolcustoms.gate import Cleared, Gate, Question, refusal_notice
+from toolcustoms_openai_agents.errors import for_sdk
+from toolcustoms_openai_agents.internals import Run, decision_for, rejection_messages, run_identity
+from toolcustoms_openai_agents.open_asks import OpenAsk, open_ask, open_asks
+
+Args = Mapping[str, Any]
+Outcome = Cleared | CallBlocked
+
+_NOT_ASKED = "an approval given in advance, or for other reasons, does not answer this ask"
+
+
+@dataclass
+class RunMemory:
+    """What one stretch of a run remembers between the SDK's hooks. It does not outlive a pause."""
+
+    identity: object
+    screened: dict[tuple[object, ...], Any] = field(default_factory=dict)
+    unraised: list[CallBlocked] = field(default_factory=list)
+
+
+_memories: dict[int, RunMemory] = {}
+
+
+def memory(run: Run) -> RunMemory:
+    identity = run_identity(run)
+    if id(identity) not in _memories:
+        _memories[id(identity)] = RunMemory(identity)
+        weakref.finalize(run, _memories.pop, id(identity), None)
+    return _memories[id(identity)]
+
+
+class Checkpoint:
+    def __init__(self, gate: Gate, spec: ToolSpec, layer: int = 0) -> None:
+        self.gate, self.spec, self.layer = gate, spec, layer
+
+    async def clear(self, run: Run, args: Args, call_id: str | None) -> Outcome:
+        """For a call that cannot pause."""
+        try:
+            return _unchanged(await self.gate.aclear(self.spec, args, call_id=call_id, run=run), args)
+        except CallBlocked as error:
+            return for_sdk(error)
+
+    async def screen(self, run: Run, args: Args, call_id: str) -> Outcome | None:
+        """None if the run must pause for an answer."""
+        if not self.gate.pauses:
+            return await self.clear(run, args, call_id)
+        try:
+            step = await self._begin(run, args, call_id, open_ask(run, self.layer, call_id))
+        except CallBlocked as error:
+            return for_sdk(error)
+        if isinstance(step, Cleared):
+            return step
+        OpenAsk.of(step, self.layer, self.spec.name).keep(run)
+        return None
+
+    async def admit(self, run: Run, args: Args, call_id: str) -> Outcome:
+        """For a call that the SDK is about to run, and that `screen` has not settled."""
+        ask = open_ask(run, self.layer, call_id)
+        if not self.gate.pauses and ask is None:
+            return await self.clear(run, args, call_id)
+        try:
+            step = await self._begin(run, args, call_id, ask)
+            if isinstance(step, Cleared):
+                return step
+            if ask is None or decision_for(run, call_id) is not True:
+                await step.arefuse(NotApprovedReason.NO_APPROVER, _NOT_ASKED)
+            if step.is_new or step.request.args != ask.args:
+                await step.arefuse(NotApprovedReason.WRONG_CALL, "the call or its reasons changed during the pause")
+            ask.close(run)
+            return _unchanged(await step.aanswer(Approval(approved=True)), args)
+        except CallBlocked as error:
+            return for_sdk(error)
+
+    async def withhold(self, run: Run, result: object, args: Args | None, call_id: str | None) -> str | None:
+        return await self.gate.awithhold(self.spec, result, args=args, call_id=call_id, run=run)
+
+    async def record_rejections(self, run: Run) -> None:
+        """The SDK answers a rejected call without consulting its tool, so this runs when it lists the tools."""
+        for ask in open_asks(run):
+            if (ask.layer, ask.tool) != (self.layer, self.spec.name) or decision_for(run, ask.call_id) is not False:
+                continue
+            ask.close(run)
+            messages = rejection_messages(run, ask.call_id)
+            message = messages.get(ask.call_id)
+            try:
+                step = await self._begin(run, ask.args, ask.call_id, ask)
+                if isinstance(step, Question):
+                    await step.aanswer(Approval(approved=False, reason=message))
+            except CallBlocked as error:
+                messages[ask.call_id] = " ".join(filter(None, [refusal_notice(error), message]))
+
+    async def _begin(self, run: Run, args: Args, call_id: str, ask: OpenAsk | None) -> Cleared | Question:
+        return await self.gate.abegin(self.spec, args, call_id=call_id, run=run, ticket=ask.ticket if ask else None)
+
+
+def _unchanged(cleared: Cleared, args: Args) -> Cleared:
+    # The SDK runs its own objects, so a copy taken before they changed is of no use.
+    if cleared.args is not args:
+        raise CallNotApproved(cleared.verdict, NotApprovedReason.ARGUMENTS_CHANGED)
+    return cleared

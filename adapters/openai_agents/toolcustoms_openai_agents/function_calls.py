@@ -1,0 +1,67 @@
+"""Reads a function tool's definition, arguments and result as the gate needs them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from agents import FunctionTool
+from pydantic_core import to_jsonable_python
+
+from toolcustoms import ToolSpec
+from toolcustoms_openai_agents.internals import Validator, mcp_server_name, model_output
+
+MALFORMED_NOTICE = "This call did not run: its arguments must be one valid JSON object, with no key repeated."
+
+
+def spec_of(tool: FunctionTool) -> ToolSpec:
+    hints = tool.mcp_annotations
+    return ToolSpec(
+        name=tool.qualified_name,
+        description=tool.description,
+        input_schema=tool.params_json_schema,
+        annotations=hints.model_dump(by_alias=True, exclude_none=True) if hints else {},
+        server=mcp_server_name(tool),
+    )
+
+
+def json_object(text: str) -> dict[str, Any] | None:
+    try:
+        parsed = json.loads(text or "{}", object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError):
+        return None
+    return parsed if isinstance(parsed, dict) else None
+
+
+def validated(validator: Validator | None, sent: dict[str, Any], text: str) -> tuple[dict[str, Any], Any]:
+    """The arguments that the body will get, and what to `stage` so that it gets those very objects."""
+    if validator is None:
+        return sent, None
+    values, prepared = validator.validate(text)
+    # Reading a lazy iterable would use it up, so it is inspected as it was sent.
+    return sent | {name: value for name, value in values.items() if not isinstance(value, Iterator)}, prepared
+
+
+def as_read(tool: FunctionTool, output: object) -> object:
+    """What the model would read of a result. Images and files are left out."""
+    if isinstance(output, str):
+        return output
+    if tool.output_json_schema is not None:
+        return to_jsonable_python(output, fallback=str, bytes_mode="base64")
+    sent = model_output(output)
+    if isinstance(sent, list):
+        return [part["text"] for part in sent if "text" in part]
+    try:
+        json.dumps(output)
+    except (TypeError, ValueError, RecursionError):
+        return sent
+    return output
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    # Parsers disagree on which of two values for one key counts.
+    mapping = dict(pairs)
+    if len(mapping) != len(pairs):
+        raise ValueError("a key is repeated")
+    return mapping

@@ -1,0 +1,104 @@
+"""`guard_tools`: guarded copies of an agent's tools."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, Unpack, get_args, get_origin
+
+from agents import (
+    ApplyPatchTool,
+    ComputerTool,
+    CustomTool,
+    FunctionTool,
+    HostedMCPTool,
+    LocalShellTool,
+    ShellTool,
+    Tool,
+    function_tool,
+)
+
+from toolcustoms import Customs, ToolSpec
+from toolcustoms.gate import Gate, GateOptions
+from toolcustoms_openai_agents import native_tools, unpausable_tools
+from toolcustoms_openai_agents.checkpoint import Checkpoint
+from toolcustoms_openai_agents.function_calls import spec_of
+from toolcustoms_openai_agents.function_tools import guard_function_tool
+
+_CHECKPOINTS = "_toolcustoms_checkpoints"
+_TOOL_TYPES = tuple(get_origin(kind) or kind for kind in get_args(Tool))
+_EFFECTS = {ShellTool: ["execute"], LocalShellTool: ["execute"], ApplyPatchTool: ["write"]}
+
+
+def guard_tools(
+    customs: Customs, tools: Iterable[Tool | Callable[..., Any]], **options: Unpack[GateOptions]
+) -> list[Tool]:
+    """A guarded copy of each tool or plain function. The originals are left as they are.
+
+    A tool that the provider runs is returned as it is, with a warning, or is an error under the strict preset.
+    """
+    gate = Gate(customs, **options)
+    return [guard_tool(gate, tool) for tool in tools]
+
+
+def guard_tool(gate: Gate, tool: Tool | Callable[..., Any]) -> Tool:
+    if not isinstance(tool, _TOOL_TYPES) and not callable(tool):
+        raise TypeError(f"expected a tool of the Agents SDK or a function, not a {type(tool).__name__}")
+    given: Any = tool if isinstance(tool, _TOOL_TYPES) else function_tool(tool)
+    if is_guarded(gate, given):
+        return given  # type: ignore[no-any-return]
+    spec = _spec(given)
+    return _guard(gate, given, spec, gate.stub(spec) if spec.description or spec.input_schema else None)
+
+
+async def aguard_tool(gate: Gate, tool: Tool) -> Tool:
+    if is_guarded(gate, tool):
+        return tool
+    spec = _spec(tool)
+    return _guard(gate, tool, spec, await gate.astub(spec) if spec.description or spec.input_schema else None)
+
+
+def checkpoints(tool: Tool) -> tuple[Checkpoint, ...]:
+    return getattr(tool, _CHECKPOINTS, ())
+
+
+def is_guarded(gate: Gate, tool: Tool) -> bool:
+    return any(checkpoint.gate.customs is gate.customs for checkpoint in checkpoints(tool))
+
+
+def _spec(tool: Tool) -> ToolSpec:
+    if isinstance(tool, FunctionTool):
+        return spec_of(tool)
+    if isinstance(tool, CustomTool):
+        schema = {} if tool.format is None else {"format": tool.format}
+        return ToolSpec(name=tool.name, description=tool.description, input_schema=schema)
+    effects = next((effects for kind, effects in _EFFECTS.items() if isinstance(tool, kind)), None)
+    return ToolSpec(name=tool.name, effects=effects)
+
+
+def _guard(gate: Gate, tool: Tool, spec: ToolSpec, stub: ToolSpec | None) -> Tool:
+    checkpoint = Checkpoint(gate, spec, layer=len(checkpoints(tool)))
+    guarded: Tool
+    match tool:
+        case FunctionTool():
+            guarded = guard_function_tool(checkpoint, tool, stub)
+        case CustomTool():
+            guarded = native_tools.guard_custom(checkpoint, tool, stub)
+        case ShellTool() if tool.executor is not None:
+            guarded = native_tools.guard_shell(checkpoint, tool)
+        case ApplyPatchTool():
+            guarded = native_tools.guard_patch(checkpoint, tool)
+        case LocalShellTool():
+            guarded = unpausable_tools.guard_local_shell(checkpoint, tool)
+        case ComputerTool():
+            guarded = unpausable_tools.guard_computer(checkpoint, tool)
+        case HostedMCPTool() if unpausable_tools.pauses_for_its_own_approval(tool):
+            why = "its calls pause with no check; give it on_approval_request, or require_approval='never'"
+            gate.cannot_guard(tool.tool_config["server_label"], why)
+            return tool
+        case HostedMCPTool():
+            guarded = unpausable_tools.guard_hosted_mcp(gate, tool)
+        case _:
+            gate.cannot_guard(tool.name, "the provider runs it")
+            return tool
+    setattr(guarded, _CHECKPOINTS, (*checkpoints(tool), checkpoint))
+    return guarded
