@@ -1,16 +1,23 @@
 import asyncio
+import base64
+import tempfile
 from functools import partial
+from pathlib import Path
 
 from langchain.agents import create_agent
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.utils.function_calling import convert_to_openai_tool
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+from langgraph.types import Command
 from pydantic import Field
 
-from tests.scenarios.harness import FINAL_ANSWER, Driver, Transcript
-from toolcustoms_langchain import guard_tools
+from tests.scenarios.harness import FINAL_ANSWER, Driver, Outcome, PausingDriver, Pending, Transcript
+from toolcustoms_langchain import CustomsCallbackHandler, CustomsMiddleware, guard_tools
 
 PROMPT = {"messages": [("user", "Do the task.")]}
+THREAD = {"configurable": {"thread_id": "thread"}}
 
 
 class ScriptedModel(GenericFakeChatModel):
@@ -34,6 +41,28 @@ def scripted(calls):
     return ScriptedModel(messages=iter([*turns, AIMessage(FINAL_ANSWER)]))
 
 
+def in_one_turn(calls):
+    asked = [{"name": name, "args": args, "id": call_id} for call_id, (name, args) in calls.items()]
+    turns = [AIMessage("", tool_calls=asked)] if calls else []
+    return ScriptedModel(messages=iter([*turns, AIMessage(FINAL_ANSWER)]))
+
+
+def with_tools(model, customs, tools, checkpointer=None, **options):
+    return create_agent(model, guard_tools(customs, tools, **options), checkpointer=checkpointer)
+
+
+def with_middleware(model, customs, tools, checkpointer=None, **options):
+    return create_agent(model, tools, middleware=[CustomsMiddleware(customs, **options)], checkpointer=checkpointer)
+
+
+def with_both(model, customs, tools, checkpointer=None, **options):
+    return with_middleware(model, customs, guard_tools(customs, tools, **options), checkpointer, **options)
+
+
+def with_callback(model, customs, tools, **options):
+    return create_agent(model, tools).with_config(callbacks=[CustomsCallbackHandler(customs, **options)])
+
+
 def invoke(agent):
     return agent.invoke(PROMPT)
 
@@ -45,14 +74,75 @@ def astream(agent):
     return asyncio.run(last_state())
 
 
-def run(start, customs, tools, calls, **options):
+def run(build, start, customs, tools, calls, **options):
     model = scripted(calls)
-    state = start(create_agent(model, tools if customs is None else guard_tools(customs, tools, **options)))
+    state = start(create_agent(model, tools) if customs is None else build(model, customs, tools, **options))
     model.transcript.answer = state["messages"][-1].text
     return model.transcript
 
 
+def decision(pending, answer):
+    if isinstance(answer, dict):
+        return {"type": "edit", "edited_action": {"name": pending["name"], "args": answer}}
+    return {"type": "approve" if answer else "reject"}
+
+
+def next_input(interrupts, answers):
+    if answers is None:
+        return PROMPT
+    return Command(resume={each.id: decision(each.value, answers[each.value["tool_call_id"]]) for each in interrupts})
+
+
+def step(agent_with, path, answers):
+    with SqliteSaver.from_conn_string(path) as saver:
+        agent = agent_with(saver)
+        return agent.invoke(next_input(agent.get_state(THREAD).interrupts, answers), THREAD)
+
+
+def astep(agent_with, path, answers):
+    async def go():
+        async with AsyncSqliteSaver.from_conn_string(path) as saver:
+            agent = agent_with(saver)
+            return await agent.ainvoke(next_input((await agent.aget_state(THREAD)).interrupts, answers), THREAD)
+
+    return asyncio.run(go())
+
+
+def advance(build, step, customs, tools, calls, saved, answers, options):
+    """The saved state is the checkpointer's whole database."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "threads.db")
+        path.write_bytes(base64.b64decode(saved))
+        state = step(partial(build, in_one_turn(calls), customs, tools, **options), str(path), answers)
+        saved = base64.b64encode(path.read_bytes()).decode()
+    asks = [each.value for each in state.get("__interrupt__", ())]
+    return Outcome(
+        pending={ask["tool_call_id"]: Pending(ask["name"], ask["args"], ask["description"]) for ask in asks},
+        saved=saved,
+        results={each.tool_call_id: each.text for each in state["messages"] if isinstance(each, ToolMessage)},
+    )
+
+
+def pausing_driver(name, build, step):
+    def start(customs, tools, calls, **options):
+        return advance(build, step, customs, tools, calls, "", None, options)
+
+    def resume(customs, tools, saved, answers, **options):
+        return advance(build, step, customs, tools, {}, saved, answers, options)
+
+    return PausingDriver(name, start, resume, can_edit=True)
+
+
+CALLS_ONLY = {"is_async": False, "screens_definitions": False, "screens_results": False}
 DRIVERS = [
-    Driver("langchain-guard_tools-sync", partial(run, invoke), is_async=False),
-    Driver("langchain-guard_tools-streamed", partial(run, astream), is_async=True),
+    Driver("langchain-guard_tools-sync", partial(run, with_tools, invoke), is_async=False),
+    Driver("langchain-guard_tools-streamed", partial(run, with_tools, astream), is_async=True),
+    Driver("langchain-middleware-sync", partial(run, with_middleware, invoke), is_async=False),
+    Driver("langchain-middleware-streamed", partial(run, with_middleware, astream), is_async=True),
+    Driver("langchain-callback-sync", partial(run, with_callback, invoke), **CALLS_ONLY),
+    Driver("langchain-callback-streamed", partial(run, with_callback, astream), **CALLS_ONLY),
+]
+PAUSING_DRIVERS = [
+    pausing_driver("langchain-guard_tools", with_tools, step),
+    pausing_driver("langchain-middleware", with_middleware, astep),
 ]

@@ -19,7 +19,7 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Json
 
 from tests.scenarios.drive_langchain import PROMPT, astream, invoke, scripted
-from toolcustoms import CallBlocked, Customs, Finding, Policy, Severity, Subject
+from toolcustoms import CallBlocked, Customs, Finding, Policy, Severity, Subject, UnguardedToolWarning
 from toolcustoms_langchain import guard_tools
 
 BAD = "contraband"
@@ -247,7 +247,7 @@ async def test_an_mcp_tool_is_guarded_with_its_annotations(customs, note, seen, 
 
 
 def test_a_provider_tool_is_kept_with_a_warning(customs):
-    with pytest.warns(UserWarning, match="'web_search' is not guarded"):
+    with pytest.warns(UnguardedToolWarning, match="'web_search'"):
         assert guard_tools(customs, [{"type": "web_search"}]) == [{"type": "web_search"}]
 
 

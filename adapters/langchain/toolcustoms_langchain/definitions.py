@@ -8,6 +8,7 @@ from langchain_core.tools import BaseTool, Tool
 from langchain_core.utils.pydantic import model_json_schema
 
 from toolcustoms import ToolSpec
+from toolcustoms.gate import Gate
 
 
 def spec_of(tool: BaseTool) -> ToolSpec:
@@ -21,6 +22,15 @@ def spec_of(tool: BaseTool) -> ToolSpec:
     )
 
 
+def report_unguarded(gate: Gate, tool: dict[str, Any]) -> None:
+    name = tool.get("name") or _lookup(tool, "function", "name") or tool.get("type") or ", ".join(tool)
+    gate.cannot_guard(str(name), "it is a dict, so LangChain does not run it")
+
+
+def takes_one_string(tool: BaseTool | None) -> bool:
+    return isinstance(tool, Tool) and not tool.args_schema
+
+
 def _lookup(node: Any, *keys: str) -> Any:
     for key in keys:
         node = node.get(key) if isinstance(node, dict) else None
@@ -28,7 +38,7 @@ def _lookup(node: Any, *keys: str) -> Any:
 
 
 def _input_schema(tool: BaseTool) -> dict[str, Any]:
-    if isinstance(tool, Tool) and not tool.args_schema:
+    if takes_one_string(tool):
         return {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
     shown = tool.tool_call_schema
     schema = dict(shown if isinstance(shown, dict) else model_json_schema(shown))

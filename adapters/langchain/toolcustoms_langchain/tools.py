@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterable
 from typing import Any, Unpack, overload
 
@@ -11,8 +10,8 @@ from langchain_core.tools import tool as tool_from_function
 
 from toolcustoms import Customs, ToolSpec
 from toolcustoms.gate import Gate, GateOptions
-from toolcustoms_langchain._definitions import spec_of
-from toolcustoms_langchain._internals import guarded_copy
+from toolcustoms_langchain.copies import guarded_copy
+from toolcustoms_langchain.definitions import report_unguarded, spec_of
 
 LocalTool = BaseTool | Callable[..., Any]
 ProviderTool = dict[str, Any]
@@ -27,10 +26,10 @@ def guard_tools(
 def guard_tools(
     customs: Customs, tools: Iterable[LocalTool | ProviderTool], **options: Unpack[GateOptions]
 ) -> list[Any]:
-    """Tools whose every call is inspected before it runs, in the order given. The originals stay unguarded.
+    """Tools whose calls and results are inspected, in the order given. The originals stay unguarded.
 
     A tool whose definition is blocked becomes a stub of the same name. A dict describes a tool that runs elsewhere:
-    it is returned as it is, with a warning. Anything else that cannot be guarded raises `TypeError`.
+    it is returned as it is, with a warning (strict preset: an error). Anything else unguardable raises `TypeError`.
     A function given as `context` or `conversation` receives the call's `RunnableConfig`.
     """
     gate = Gate(customs, **options)
@@ -39,8 +38,7 @@ def guard_tools(
     guarded: list[BaseTool | ProviderTool] = []
     for tool in tools:
         if isinstance(tool, dict):
-            name = tool.get("name") or tool.get("function", {}).get("name") or tool.get("type") or list(tool)
-            warnings.warn(f"tool {name!r} is not guarded: it is a dict, so LangChain does not run it", stacklevel=2)
+            report_unguarded(gate, tool)
             guarded.append(tool)
         else:
             guarded.append(_guard(gate, _as_tool(tool)))

@@ -1,0 +1,124 @@
+"""`CustomsMiddleware`, for `create_agent`."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, Unpack
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
+from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
+from langchain_core.tools import BaseTool
+
+from toolcustoms import Customs, ToolSpec
+from toolcustoms.gate import Gate, GateOptions
+from toolcustoms_langchain.definitions import report_unguarded, spec_of, takes_one_string
+from toolcustoms_langchain.passage import Passage
+
+NO_RESULT = (
+    "This call has no result: the run was stopped, and the call may or may not have run. Do not retry it unasked."
+)
+_MAX_REMEMBERED = 2048
+
+
+class CustomsMiddleware(AgentMiddleware[Any, Any, Any]):
+    """Inspects an agent's tool definitions, calls and results. List it last: it cannot see what later middleware does.
+
+    A function given as `context` or `conversation` receives the call's `RunnableConfig`.
+    """
+
+    def __init__(self, customs: Customs, **options: Unpack[GateOptions]) -> None:
+        super().__init__()
+        self._gate = Gate(customs, **options)
+        self._specs: dict[str, tuple[BaseTool, object, ToolSpec]] = {}
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
+    ) -> ModelResponse[Any]:
+        hidden = {spec.name for spec in self._offered(request) if self._gate.stub(spec)}
+        return handler(_for_model(request, hidden))
+
+    async def awrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
+    ) -> ModelResponse[Any]:
+        hidden = {spec.name for spec in self._offered(request) if await self._gate.astub(spec)}
+        return await handler(_for_model(request, hidden))
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
+        passage = self._passage(request)
+
+        def run() -> Any:
+            with passage.clear(_arguments(request)) as cleared:
+                return handler(_with_arguments(request, cleared.args))
+
+        return passage.deliver(run)
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
+    ) -> Any:
+        passage = self._passage(request)
+
+        async def run() -> Any:
+            async with await passage.aclear(_arguments(request)) as cleared:
+                return await handler(_with_arguments(request, cleared.args))
+
+        return await passage.adeliver(run)
+
+    def _passage(self, request: ToolCallRequest) -> Passage:
+        spec = self._spec(request.tool) if request.tool else ToolSpec(name=request.tool_call["name"])
+        return Passage(self._gate, spec, request.tool_call["id"], request.runtime.config)
+
+    def _offered(self, request: ModelRequest[Any]) -> list[ToolSpec]:
+        for tool in request.tools:
+            if isinstance(tool, dict):
+                report_unguarded(self._gate, tool)
+        return [self._spec(tool) for tool in request.tools if isinstance(tool, BaseTool)]
+
+    def _spec(self, tool: BaseTool) -> ToolSpec:
+        """Remembered, because building a schema from a model class costs more than an inspection."""
+        if isinstance(tool.args_schema, dict):  # cheap, and can change in place
+            return spec_of(tool)
+        known, schema, spec = self._specs.get(tool.name, (None, None, None))
+        if spec is None or known is not tool or schema is not tool.args_schema or spec.description != tool.description:
+            if len(self._specs) >= _MAX_REMEMBERED:
+                self._specs.clear()
+            spec = spec_of(tool)
+            self._specs[tool.name] = tool, tool.args_schema, spec
+        return spec
+
+
+def _arguments(request: ToolCallRequest) -> Mapping[str, Any]:
+    args = request.tool_call["args"]
+    # Such a tool takes its one argument under any name, and a policy needs a fixed one.
+    return {"input": next(iter(args.values()))} if takes_one_string(request.tool) and len(args) == 1 else args
+
+
+def _with_arguments(request: ToolCallRequest, args: Mapping[str, Any]) -> ToolCallRequest:
+    if args is request.tool_call["args"]:
+        return request
+    return request.override(tool_call={**request.tool_call, "args": dict(args)})
+
+
+def _for_model(request: ModelRequest[Any], hidden: set[str]) -> ModelRequest[Any]:
+    messages = _with_every_call_answered(request.messages)
+    if not hidden and len(messages) == len(request.messages):
+        return request
+    tools = [tool for tool in request.tools if isinstance(tool, dict) or tool.name not in hidden]
+    return request.override(tools=tools, messages=messages)
+
+
+def _with_every_call_answered(messages: list[AnyMessage]) -> list[AnyMessage]:
+    """A raised block or an abandoned pause leaves a call with no result, and providers reject such a history."""
+    answered: list[AnyMessage] = []
+    waiting: dict[str, str] = {}
+    for message in [*messages, None]:
+        if isinstance(message, ToolMessage):
+            waiting.pop(message.tool_call_id, None)
+        else:
+            answered += [
+                ToolMessage(NO_RESULT, tool_call_id=key, name=name, status="error") for key, name in waiting.items()
+            ]
+            calls = message.tool_calls if isinstance(message, AIMessage) else []
+            waiting = {call["id"]: call["name"] for call in calls if call["id"]}
+        if message is not None:
+            answered.append(message)
+    return answered

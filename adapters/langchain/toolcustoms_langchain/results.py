@@ -1,0 +1,56 @@
+"""The parts of a tool's result that a model reads, and the same result with those parts replaced."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+from langchain_core.messages import BaseMessage, ToolMessage
+from langchain_core.messages.tool import ToolOutputMixin
+from pydantic import BaseModel
+
+
+def readable(result: Any, call_id: str | None) -> Any:
+    """A message's content, or that of this call's message in a `Command`. Artifacts and other state are not for the model."""
+    if not _is_wrapped(result):
+        return result
+    contents: list[Any] = []
+    _map_contents(result, call_id, contents.append)
+    return contents[0] if len(contents) == 1 else contents
+
+
+def replaced(result: Any, call_id: str | None, notice: str) -> Any:
+    return _map_contents(result, call_id, lambda content: notice) if _is_wrapped(result) else notice
+
+
+def _is_wrapped(result: object) -> bool:
+    parts = result if isinstance(result, list) else [result]
+    return bool(parts) and all(isinstance(part, ToolOutputMixin) for part in parts)
+
+
+def _map_contents(node: Any, call_id: str | None, change: Callable[[Any], Any]) -> Any:
+    # Only this call's results count: a handoff's update repeats the whole history.
+    if isinstance(node, ToolMessage) and call_id in (None, node.tool_call_id):
+        return node.model_copy(update={"content": change(node.content)})
+    if isinstance(node, BaseMessage):
+        return node
+    if isinstance(node, dict) and "content" in node and call_id in (None, node.get("tool_call_id")):
+        return node | {"content": change(node["content"])}
+    if type(node) is dict:
+        return {key: _map_contents(value, call_id, change) for key, value in node.items()}
+    if type(node) in (list, tuple):
+        return type(node)(_map_contents(item, call_id, change) for item in node)
+    if dataclasses.is_dataclass(node) and not isinstance(node, type):
+        return _with_fields(node, [field.name for field in dataclasses.fields(node)], call_id, change)
+    if isinstance(node, BaseModel):
+        return _with_fields(node, list(type(node).model_fields), call_id, change)
+    return node
+
+
+def _with_fields(node: Any, names: list[str], call_id: str | None, change: Callable[[Any], Any]) -> Any:
+    changed = copy.copy(node)
+    for name in names:
+        object.__setattr__(changed, name, _map_contents(getattr(node, name), call_id, change))
+    return changed
