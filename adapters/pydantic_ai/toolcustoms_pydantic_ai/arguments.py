@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, RootModel
 
-from toolcustoms_pydantic_ai.internals import FunctionSchema, lone_parameter_aliases
+from toolcustoms_pydantic_ai.internals import FunctionSchema, parameter_aliases
 
 # Anything deeper is passed as it is, and the engine applies its own limit.
 _MAX_DEPTH = 64
@@ -23,11 +23,14 @@ def as_shown(args: Mapping[str, Any], function: FunctionSchema | None) -> dict[s
     if lone is not None and isinstance(view.get(lone), dict):
         fields = view.pop(lone)
         if not hasattr(args[lone], "__pydantic_fields__"):
-            aliases = lone_parameter_aliases(function)
-            fields = _distinct((_shown_name(name, aliases.get(name)), item) for name, item in fields.items())
+            fields = _renamed(fields, function)
         return _distinct([*fields.items(), *view.items()])
-    shown = {name: alias for alias, name in function.parameter_names.items()}
-    return _distinct((shown.get(name, name), value) for name, value in view.items())
+    return view if lone else _renamed(view, function)
+
+
+def _renamed(values: dict[str, Any], function: FunctionSchema) -> dict[str, Any]:
+    aliases = parameter_aliases(function)
+    return _distinct((_shown_name(name, aliases.get(name)), value) for name, value in values.items())
 
 
 def _view(value: Any, parents: tuple[int, ...]) -> Any:

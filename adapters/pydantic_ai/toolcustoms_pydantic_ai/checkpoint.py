@@ -17,7 +17,7 @@ from toolcustoms.gate import Cleared, Gate, GateOptions, Question, refusal_notic
 from toolcustoms_pydantic_ai import history, internals
 from toolcustoms_pydantic_ai.internals import ArgsValidator
 from toolcustoms_pydantic_ai.results import readable
-from toolcustoms_pydantic_ai.subjects import Subject, listed, to_spec
+from toolcustoms_pydantic_ai.target import Target, listed, to_spec
 
 Args = dict[str, Any]
 Run = RunContext[Any]
@@ -37,7 +37,7 @@ class Checkpoint:
             definition, description=stub.description, parameters_json_schema=dict(stub.input_schema), return_schema=None
         )
 
-    async def call(self, tool: Subject, args: Args, ctx: Run, run: Callable[[Args], Awaitable[Any]]) -> Any:
+    async def call(self, tool: Target, args: Args, ctx: Run, run: Callable[[Args], Awaitable[Any]]) -> Any:
         args = listed(args)
         spec, shown = tool.spec, tool.shown(args)
         try:
@@ -72,7 +72,7 @@ class Checkpoint:
     ) -> str | None:
         return await self._gate.awithhold(tool, readable(result), args=args, call_id=call_id, run=ctx)
 
-    def before_deferral(self, tool: Subject, validator: ArgsValidator | None) -> ArgsValidator:
+    def before_deferral(self, tool: Target, validator: ArgsValidator | None) -> ArgsValidator:
         """An argument validator. It is the only hook that runs before PydanticAI hands a call to someone else."""
 
         async def validate(ctx: Run, /, **args: Any) -> None:
@@ -88,7 +88,7 @@ class Checkpoint:
 
         return validate
 
-    async def settle(self, ctx: Run, find: Callable[[str], Subject | None]) -> None:
+    async def settle(self, ctx: Run, find: Callable[[str], Target | None]) -> None:
         """Rejections and deferred results reach no tool hook. They are read from the history, before the model does."""
         for part in history.unread_results(ctx):
             note = history.read_note(ctx, part.tool_call_id)
@@ -115,7 +115,7 @@ class Checkpoint:
     def cannot_guard(self, name: str, why: str) -> None:
         self._gate.cannot_guard(name, why)
 
-    async def _clear(self, tool: Subject, spec: ToolSpec, shown: Args, ctx: Run) -> Cleared:
+    async def _clear(self, tool: Target, spec: ToolSpec, shown: Args, ctx: Run) -> Cleared:
         call_id = ctx.tool_call_id
         if not (call_id and self._gate.pauses and (ctx.tool_call_approved or internals.can_pause(ctx))):
             return await self._gate.aclear(spec, shown, call_id=call_id, run=ctx)
@@ -145,13 +145,13 @@ class Checkpoint:
         request = question.request
         raise ApprovalRequired(metadata={history.KEY: request.to_dict() | {"reasons": request.reasons}})
 
-    async def _join_approval(self, tool: Subject, shown: Args, ctx: Run) -> None:
+    async def _join_approval(self, tool: Target, shown: Args, ctx: Run) -> None:
         """For `requires_approval`: a block is not put to a person, and an ask shares the tool's own pause."""
         decision = await self._preview(tool.spec, shown, ctx)
         if decision == Decision.BLOCK or (decision == Decision.ASK and self._gate.pauses):
             await self._clear(tool, tool.spec, shown, ctx)
 
-    async def _hand_over(self, tool: Subject, args: Args, ctx: Run) -> None:
+    async def _hand_over(self, tool: Target, args: Args, ctx: Run) -> None:
         """PydanticAI cannot resume an approved external call, so only a hook can approve one."""
         call = internals.current_call(ctx)
         # The application is given the model's own arguments as well as the validated ones.
@@ -160,7 +160,7 @@ class Checkpoint:
             await self._gate.aclear(tool.spec, version, call_id=ctx.tool_call_id, run=ctx)
         history.write_note(ctx, tool.definition.name, deferred=True)
 
-    async def _record_rejection(self, tool: Subject, part: ToolReturnPart, ticket: Mapping[str, Any], ctx: Run) -> None:
+    async def _record_rejection(self, tool: Target, part: ToolReturnPart, ticket: Mapping[str, Any], ctx: Run) -> None:
         call = history.model_call(ctx, part.tool_call_id)
         if call is None:
             return

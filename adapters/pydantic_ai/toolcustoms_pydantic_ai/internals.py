@@ -55,10 +55,12 @@ def output_functions(ctx: RunContext[Any], output: OutputContext) -> list[Functi
     return [member._function_schema for member in members if member._function_schema]
 
 
-def lone_parameter_aliases(function: FunctionSchema) -> dict[str, Any]:
-    """Aliases by field name of a lone `TypedDict` or plain dataclass, whose values do not know their own."""
-    node: Any = function.parameter_fields[function.single_arg_name or ""]
-    definitions: dict[Any, Any] = {definition.get("ref"): definition for definition in function.definitions}
+def parameter_aliases(function: FunctionSchema) -> dict[str, Any]:
+    """By Python name. For a lone `TypedDict` or dataclass, whose values do not know them, those of its fields."""
+    if function.single_arg_name is None:
+        return {name: field.get("validation_alias") for name, field in function.parameter_fields.items()}
+    node: Any = function.validator.__reduce__()[1][0]  # its core schema
+    definitions = {definition.get("ref"): definition for definition in node.get("definitions", ())}
     while node and "fields" not in node:
         node = definitions.get(node["schema_ref"]) if "schema_ref" in node else node.get("schema")
     fields = node["fields"] if node else {}

@@ -13,7 +13,7 @@ from toolcustoms import Customs
 from toolcustoms.gate import GateOptions
 from toolcustoms_pydantic_ai.checkpoint import Checkpoint
 from toolcustoms_pydantic_ai.internals import ArgsValidator, rerouted
-from toolcustoms_pydantic_ai.subjects import Subject
+from toolcustoms_pydantic_ai.target import Target
 
 
 def guard_tools(
@@ -27,8 +27,8 @@ def guard_tools(
 def _guarded(checkpoint: Checkpoint, original: Tool[Any]) -> Tool[Any]:
     schema = original.function_schema
 
-    def subject(definition: ToolDefinition) -> Subject:
-        return Subject(definition, schema.validator, schema)
+    def target(definition: ToolDefinition) -> Target:
+        return Target(definition, schema.validator, schema)
 
     async def prepared(ctx: RunContext[Any], definition: ToolDefinition) -> ToolDefinition | None:
         result = original.prepare(ctx, definition) if original.prepare else definition
@@ -37,17 +37,17 @@ def _guarded(checkpoint: Checkpoint, original: Tool[Any]) -> Tool[Any]:
     async def prepare(ctx: RunContext[Any], definition: ToolDefinition) -> ToolDefinition | None:
         shown = await prepared(ctx, definition)
         real = shown or definition
-        await checkpoint.settle(ctx, lambda name: subject(real) if name == real.name else None)
+        await checkpoint.settle(ctx, lambda name: target(real) if name == real.name else None)
         return shown and await checkpoint.screened(shown)
 
     async def call(args: dict[str, Any], ctx: RunContext[Any]) -> Any:
         # A `prepare` function may have rewritten the definition that the model saw.
         definition = await prepared(ctx, original.tool_def) or original.tool_def
-        return await checkpoint.call(subject(definition), args, ctx, lambda args: schema.call(args, ctx))
+        return await checkpoint.call(target(definition), args, ctx, lambda args: schema.call(args, ctx))
 
     def wrap_validator(validator: ArgsValidator | None) -> ArgsValidator | None:
         if original.requires_approval:
-            return checkpoint.before_deferral(subject(original.tool_def), validator)
+            return checkpoint.before_deferral(target(original.tool_def), validator)
         return validator
 
     @functools.wraps(original.function)

@@ -13,7 +13,7 @@ from toolcustoms import Customs
 from toolcustoms.gate import GateOptions
 from toolcustoms_pydantic_ai.checkpoint import Checkpoint
 from toolcustoms_pydantic_ai.internals import function_behind
-from toolcustoms_pydantic_ai.subjects import Subject
+from toolcustoms_pydantic_ai.target import Target
 
 
 @dataclass(kw_only=True)
@@ -46,12 +46,12 @@ class CustomsToolset(WrapperToolset[AgentDepsT]):
 
     async def get_tools(self, ctx: RunContext[AgentDepsT]) -> dict[str, ToolsetTool[AgentDepsT]]:
         tools = await super().get_tools(ctx)
-        await self.checkpoint.settle(ctx, lambda name: _subject(tools[name]) if name in tools else None)
+        await self.checkpoint.settle(ctx, lambda name: _target(tools[name]) if name in tools else None)
         return {name: await self._screened(tool) for name, tool in tools.items()}
 
     async def _screened(self, tool: ToolsetTool[AgentDepsT]) -> ToolsetTool[AgentDepsT]:
         if tool.tool_def.defer:
-            validator = self.checkpoint.before_deferral(_subject(tool), tool.args_validator_func)
+            validator = self.checkpoint.before_deferral(_target(tool), tool.args_validator_func)
             tool = replace(tool, args_validator_func=validator)
         shown = await self.checkpoint.screened(tool.tool_def)
         if shown is tool.tool_def:
@@ -70,9 +70,9 @@ class CustomsToolset(WrapperToolset[AgentDepsT]):
     ) -> Any:
         real = tool.source_tool if isinstance(tool, _StubbedTool) else tool
         return await self.checkpoint.call(
-            _subject(real), tool_args, ctx, lambda args: self.wrapped.call_tool(name, args, ctx, real)
+            _target(real), tool_args, ctx, lambda args: self.wrapped.call_tool(name, args, ctx, real)
         )
 
 
-def _subject(tool: ToolsetTool[Any]) -> Subject:
-    return Subject(tool.tool_def, tool.args_validator, function_behind(tool))
+def _target(tool: ToolsetTool[Any]) -> Target:
+    return Target(tool.tool_def, tool.args_validator, function_behind(tool))

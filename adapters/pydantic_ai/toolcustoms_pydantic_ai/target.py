@@ -28,7 +28,7 @@ def to_spec(definition: ToolDefinition) -> ToolSpec:
 
 
 @dataclass(frozen=True)
-class Subject:
+class Target:
     definition: ToolDefinition
     """The real one, never a stub."""
     validator: Any
