@@ -61,7 +61,7 @@ def parameter_aliases(function: FunctionSchema) -> dict[str, Any]:
         return {name: field.get("validation_alias") for name, field in function.parameter_fields.items()}
     node: Any = function.validator.__reduce__()[1][0]  # its core schema
     definitions = {definition.get("ref"): definition for definition in node.get("definitions", ())}
-    while node and "fields" not in node:
+    while node and node["type"] not in ("typed-dict", "dataclass-args"):
         node = definitions.get(node["schema_ref"]) if "schema_ref" in node else node.get("schema")
     fields = node["fields"] if node else {}
     named = fields.items() if isinstance(fields, dict) else ((field["name"], field) for field in fields)
