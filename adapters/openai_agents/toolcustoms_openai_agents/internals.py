@@ -74,9 +74,10 @@ class GuardedInvoker(_FailureHandlingFunctionToolInvoker):
         return await self._around(self._invoke, ctx, input)
 
     async def _invoke(self, ctx: ToolContext[Any], input: str) -> Any:
-        if isinstance(ctx, ToolContext):
-            ctx = cast(ToolContext[Any], _get_function_tool_invoke_context(self._unguarded, ctx))
         invoke: Any = self._invoke_tool_impl
+        # Reading a signature is slow, and the SDK's own invokers always take a `ToolContext`.
+        if isinstance(ctx, ToolContext) and not isinstance(invoke, _FailureHandlingFunctionToolInvoker):
+            ctx = cast(ToolContext[Any], _get_function_tool_invoke_context(self._unguarded, ctx))
         if not self._unguarded._is_agent_tool or type(invoke) is not _FailureHandlingFunctionToolInvoker:
             return await invoke(ctx, input)
         escaping = copy.copy(invoke)
