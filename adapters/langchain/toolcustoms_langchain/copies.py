@@ -44,7 +44,7 @@ def guarded_copy(tool: BaseTool, gate: Gate, spec: ToolSpec) -> BaseTool:
     kind, guard = type(tool), _BodyGuard(tool, gate, spec)
 
     def passage_for(kwargs: Mapping[str, Any]) -> Passage:
-        return Passage(gate, spec, kwargs.get("tool_call_id"), ensure_config(kwargs.get("config")))
+        return Passage(gate, spec, kwargs.get("tool_call_id"), kwargs.get("config") or ensure_config())
 
     def run(self: BaseTool, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
         passage = passage_for(kwargs)

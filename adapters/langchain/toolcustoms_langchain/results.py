@@ -13,7 +13,9 @@ from pydantic import BaseModel
 
 
 def readable(result: Any, call_id: str | None) -> Any:
-    """A message's content, or that of this call's message in a `Command`. Artifacts and other state are not for the model."""
+    """A message's content, or that of this call's message in a `Command`. Artifacts are not for the model."""
+    if isinstance(result, ToolMessage):
+        return result.content
     if not _is_wrapped(result):
         return result
     contents: list[Any] = []
@@ -22,6 +24,8 @@ def readable(result: Any, call_id: str | None) -> Any:
 
 
 def replaced(result: Any, call_id: str | None, notice: str) -> Any:
+    if isinstance(result, ToolMessage):
+        return result.model_copy(update={"content": notice})
     return _map_contents(result, call_id, lambda content: notice) if _is_wrapped(result) else notice
 
 

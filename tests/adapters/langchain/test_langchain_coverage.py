@@ -96,7 +96,7 @@ import sys
 sys.modules["langchain"] = sys.modules["langgraph"] = None
 import toolcustoms, toolcustoms_langchain as adapter
 from langchain_core.tools import Tool
-print(adapter.guard_tools(toolcustoms.Customs(), [Tool("echo", str, "Echo.")])[0].invoke("hello"))
+print(adapter.guard_tools(toolcustoms.Customs(), [Tool("echo", lambda text: text, "Echo.")])[0].invoke("hello"))
 adapter.CustomsMiddleware
 """
     process = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
