@@ -23,6 +23,7 @@ bench: $(INSTALLED) .venv-bench/.installed
 	.venv-bench/bin/python -m benchmarks.detection $(CORPUS)
 	$(BIN)/python -m benchmarks.policy
 	$(BIN)/python -m benchmarks.audit
+	$(BIN)/python -m benchmarks.conversation
 
 # The peers' pins clash with ours, so they get an environment of their own. Without --no-deps, LlamaFirewall brings torch.
 .venv-bench/.installed: pyproject.toml

@@ -3,6 +3,7 @@
 from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.audit.events import Event
 from toolcustoms.audit.verify import ChainStatus
+from toolcustoms.chat import Conversation
 from toolcustoms.customs import Customs
 from toolcustoms.detectors import DEFAULT_DETECTORS
 from toolcustoms.detectors.reputation import Reputation, static_reputation
@@ -47,6 +48,7 @@ __all__ = [
     "ChainStatus",
     "CheckUnavailable",
     "Checkpoint",
+    "Conversation",
     "Customs",
     "CustomsError",
     "Decision",

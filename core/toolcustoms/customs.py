@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import uuid
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from inspect import iscoroutinefunction
 from itertools import islice
-from typing import Any, Self
+from typing import Self
 
 from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.audit.events import Event, EventFilter
 from toolcustoms.audit.trail import Listener
 from toolcustoms.audit.verify import ChainStatus, sign_if_intact, verify_chain
+from toolcustoms.chat import Conversation
+from toolcustoms.conversation.memory import Flag
 from toolcustoms.engine import Context, Engine, Stats
-from toolcustoms.errors import CallNotApproved, NotApprovedReason
+from toolcustoms.gate import enforcing
 from toolcustoms.gate.approval import AskHook
-from toolcustoms.gate.cleared import Cleared
 from toolcustoms.gate.gate import Gate
-from toolcustoms.reading.plain import as_mapping
 from toolcustoms.records import Decision, ToolSpec, Verdict
 from toolcustoms.trust.keys import KeyPair
 
@@ -35,9 +36,8 @@ class Customs(Engine):
         context: Context | None = None,
     ) -> Verdict:
         """Inspects the call, and returns only if it may run. Otherwise raises `CallBlocked`."""
-        named = as_mapping(args)
         gate = Gate(self, on_ask=on_ask, ask_timeout_seconds=ask_timeout_seconds, context=context)
-        return _unchanged(gate.clear(tool, named), named)
+        return enforcing.enforce(gate, tool, args)
 
     async def aenforce(
         self,
@@ -48,9 +48,18 @@ class Customs(Engine):
         ask_timeout_seconds: float | None = None,
         context: Context | None = None,
     ) -> Verdict:
-        named = as_mapping(args)
         gate = Gate(self, on_ask=on_ask, ask_timeout_seconds=ask_timeout_seconds, context=context)
-        return _unchanged(await gate.aclear(tool, named), named)
+        return await enforcing.aenforce(gate, tool, args)
+
+    def conversation(self, id: str | None = None, *, context: Context | None = None) -> Conversation:
+        """A new conversation, or with `id` one that is kept in the store.
+
+        If the store has nothing under `id`, the conversation counts as having read untrusted text.
+        """
+        if id is None:
+            id = uuid.uuid4().hex
+            self.tracker.memory(id, self.policy).set({Flag.WHOLE: "1"})
+        return Conversation(self, str(id), context)
 
     def audit_trail(
         self,
@@ -108,10 +117,3 @@ class Customs(Engine):
 
     def __exit__(self, *exc_info: object) -> None:
         self.close()
-
-
-def _unchanged(cleared: Cleared, args: Mapping[str, Any]) -> Verdict:
-    # The caller will run the tool with their own arguments, so the gate's copy cannot stand in for them.
-    if cleared.args is not args:
-        raise CallNotApproved(cleared.verdict, NotApprovedReason.ARGUMENTS_CHANGED)
-    return cleared.verdict

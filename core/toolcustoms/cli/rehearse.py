@@ -21,12 +21,12 @@ from toolcustoms.cli.console import (
 )
 from toolcustoms.customs import Customs
 from toolcustoms.detectors import DEFAULT_DETECTORS
-from toolcustoms.engine.findings import ENGINE
+from toolcustoms.detectors.catalogue import ENGINE, POLICY
 from toolcustoms.policy import Policy
 from toolcustoms.records import Finding
 
 # What a replay works out again. Other findings, such as those of the user's own detectors, are taken as recorded.
-_REPLAYED = {*(detector.id for detector in DEFAULT_DETECTORS), "policy", "policy.rules", ENGINE}
+_REPLAYED = {*(detector.id for detector in DEFAULT_DETECTORS), POLICY, "policy.rules", ENGINE}
 
 
 def register(actions: Commands) -> None:

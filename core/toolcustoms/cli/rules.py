@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+from itertools import groupby
 
 from toolcustoms.cli.console import Commands, Exit, add_format_option, say, say_json, wants_json
-from toolcustoms.detectors import DEFAULT_DETECTORS, RULESET_VERSION
+from toolcustoms.detectors import RULESET_VERSION
+from toolcustoms.detectors.catalogue import CATALOGUE
 
 
 def register(commands: Commands) -> None:
@@ -16,14 +18,10 @@ def register(commands: Commands) -> None:
 
 def run(options: argparse.Namespace) -> Exit:
     if wants_json(options):
-        rules = [
-            {"id": rule.id, "detector": rule.detector, "severity": rule.severity, "message": rule.message}
-            for detector in DEFAULT_DETECTORS
-            for rule in detector.rules
-        ]
+        rules = [rule._asdict() for rule in CATALOGUE]
         say_json({"version": RULESET_VERSION, "rules": rules})
         return Exit.OK
     say(f"Rule set version {RULESET_VERSION}")
-    for detector in DEFAULT_DETECTORS:
-        say("", detector.id, *(f"  {rule.id:36} {rule.severity:8} {rule.message}" for rule in detector.rules))
+    for detector, listed in groupby(CATALOGUE, lambda rule: rule.detector):
+        say("", detector, *(f"  {rule.id:36} {rule.severity:8} {rule.message}" for rule in listed))
     return Exit.OK

@@ -14,7 +14,7 @@ DETECTOR = "metadata.reputation"
 
 Standing = Literal["flagged", "trusted"]
 
-_FINDINGS = {
+FINDINGS = {
     "flagged": Finding(
         detector=DETECTOR,
         rule="reputation.flagged",
@@ -58,6 +58,6 @@ def static_reputation(*, flagged: Iterable[str] = (), trusted: Iterable[str] = (
 def reputation_detector(reputation: Reputation) -> BuiltinDetector:
     def check(call: ToolCall) -> list[Finding]:
         standing = reputation.standing(call.tool)
-        return [] if standing is None else [_FINDINGS[standing]]
+        return [] if standing is None else [FINDINGS[standing]]
 
     return BuiltinDetector(id=DETECTOR, checks=[check], subjects=(Subject.CALL, Subject.DEFINITION))

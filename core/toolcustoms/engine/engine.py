@@ -10,6 +10,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from toolcustoms.audit.trail import Context, Origin, Trail
+from toolcustoms.conversation import learning
+from toolcustoms.conversation.memory import Flag
+from toolcustoms.conversation.tracker import Tracker
 from toolcustoms.detectors import DEFAULT_DETECTORS
 from toolcustoms.detectors.reputation import Reputation, StaticReputation, reputation_detector
 from toolcustoms.detectors.rules import BuiltinDetector, Detector
@@ -76,6 +79,7 @@ class Engine:
         if not isinstance(store, Store):
             store = MemoryStore() if store is None else open_store(store)
         self.trail = Trail(store, record_args=record_args, allow_unrecorded=allow_unrecorded, digest_key=digest_key)
+        self.tracker = Tracker(store, lambda: self.trail.digest_key)
 
     @property
     def policy(self) -> Policy:
@@ -146,6 +150,8 @@ class Engine:
                 context = Copier(_CONTEXT_LIMITS).copy(dict(origin.context))
             call = self._reader.read(subject, tool, args, result, policy.briefing(name))
             found = detect(self._detectors[subject], call)
+            if subject is Subject.CALL and origin.conversation_id is not None and policy.tracking.enabled:
+                found += self.tracker.judge(origin.conversation_id, policy, call, context)
             decision, enforced, found = policy.rule_on(name, call, distinct(found) if found else found, context)
         except Exception as error:
             decision, enforced, found = policy.rule_on(name, None, [not_checked(error, "reading the input")], context)
@@ -174,6 +180,8 @@ class Engine:
             "risk_score": verdict.risk_score,
         }
         try:
+            if origin.conversation_id is not None:
+                self.learn(inspection, subject)
             sequence = self.trail.record(
                 _KINDS[verdict.decision],
                 policy.digest,
@@ -191,6 +199,28 @@ class Engine:
             object.__setattr__(verdict, "sequence", sequence)  # building the record again would cost more than hashing
         self._tally.count(verdict.decision, verdict.findings)
         return inspection
+
+    def learn(self, inspection: Inspection, subject: Subject) -> None:
+        """Adds what an inspection showed to its conversation. Raises `StoreError`."""
+        verdict, call, origin, policy = inspection
+        if origin.conversation_id is None or not policy.tracking.enabled:
+            return
+        if subject is Subject.RESULT:
+            memory = self.tracker.memory(origin.conversation_id, policy)
+            if call is None:
+                memory.set({Flag.FULL: "1"})
+            else:
+                trust, suspicious = policy.trust_in_results(call.tool.name), verdict.decision != Decision.ALLOW
+                learning.learn_result(memory, call, trust=trust, suspicious=suspicious, call_id=origin.call_id)
+        elif call is not None and verdict.decision == Decision.ALLOW:
+            self.tracker.allowed(origin.conversation_id, policy, call, origin.context or {})
+
+    def hear(self, conversation_id: str, text: str, *, trusted: bool) -> None:
+        """Adds a message to a conversation. Raises `StoreError`."""
+        if not isinstance(text, str):
+            raise TypeError(f"a message must be text, not {type(text).__name__}")
+        if self._policy.tracking.enabled:
+            learning.learn_user(self.tracker.memory(conversation_id, self._policy), text, trusted=trusted)
 
     def note(self, kind: str, origin: Origin, tool: str | None = None, **detail: Any) -> None:
         """Records an event that is not an inspection. Raises `StoreError`."""

@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePath
 
+from toolcustoms.detectors.catalogue import ENGINE
 from toolcustoms.detectors.rules import AFTER_DECODING, Detector
 from toolcustoms.errors import CheckUnavailable, StoreError
 from toolcustoms.limits import LimitExceeded, Unreadable
@@ -16,7 +17,6 @@ from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.masking import label
 from toolcustoms.records import Decision, Finding, Severity, Verdict
 
-ENGINE = "engine"
 CHECK_FAILED = "engine.check-failed"
 
 _MAX_PER_RULE = 20

@@ -6,7 +6,7 @@ import time
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from toolcustoms.engine import Context, Engine, Inspection, Origin
 from toolcustoms.errors import (
@@ -19,6 +19,7 @@ from toolcustoms.errors import (
 )
 from toolcustoms.gate.approval import AskHook, NoAnswer, aask, ask
 from toolcustoms.gate.cleared import Cleared
+from toolcustoms.gate.dialogue import Dialogue, HasId, catch_up
 from toolcustoms.gate.holding import reads_as
 from toolcustoms.gate.notices import RESULT_WITHHELD, refusal_notice
 from toolcustoms.gate.question import Question, stop_if_blocked, store_guard
@@ -29,6 +30,8 @@ from toolcustoms.records import Decision, Subject, ToolSpec
 
 OnBlock = Literal["raise", "refuse"]
 Args = Mapping[str, Any]
+Named = str | HasId
+"""A conversation, or its id."""
 
 _MAX_WAIT_SECONDS = 10 * 365 * 24 * 3600
 
@@ -39,25 +42,32 @@ class GateOptions(TypedDict, total=False):
     on_block: OnBlock
     on_ask: AskHook | None
     context: Context | Callable[[Any], Context | None] | None
-    conversation: str | Callable[[Any], str | None] | None
+    conversation: Named | Callable[[Any], Named | None] | None
     ask_timeout_seconds: float | None
     approval_ttl_seconds: float
+
+
+class _Scene(NamedTuple):
+    origin: Origin
+    dialogue: Dialogue | None
 
 
 class Gate:
     """Stands between a framework and its tools.
 
     `context` and `conversation` are values, or functions of the `run` object that the adapter passes with each call.
+    `read_dialogue` is the adapter's own function of that object.
     """
 
     def __init__(
         self,
         customs: Engine,
+        read_dialogue: Callable[[Any], Dialogue | None] | None = None,
         *,
         on_block: OnBlock = "raise",
         on_ask: AskHook | None = None,
         context: Context | Callable[[Any], Context | None] | None = None,
-        conversation: str | Callable[[Any], str | None] | None = None,
+        conversation: Named | Callable[[Any], Named | None] | None = None,
         ask_timeout_seconds: float | None = None,
         approval_ttl_seconds: float = 24 * 3600,
     ) -> None:
@@ -71,7 +81,7 @@ class Gate:
             0 < wait <= _MAX_WAIT_SECONDS for wait in (approval_ttl_seconds, ask_timeout_seconds) if wait is not None
         ):
             raise ValueError("ask_timeout_seconds and approval_ttl_seconds must be above zero and at most ten years")
-        self.customs = customs
+        self.customs, self._read_dialogue = customs, read_dialogue
         self._on_block, self._on_ask = on_block, on_ask
         self._context, self._conversation = context, conversation
         self._timeout, self._ttl = ask_timeout_seconds, approval_ttl_seconds
@@ -84,7 +94,7 @@ class Gate:
 
     def clear(self, tool: str | ToolSpec, args: Args, *, call_id: str | None = None, run: object = None) -> Cleared:
         """For a run that cannot pause. Returns only if the call may run; otherwise raises `CallBlocked`."""
-        step = self._open(tool, args, self._origin(call_id, run))
+        step = self._open(tool, args, self._scene(call_id, run))
         if isinstance(step, Cleared):
             return step
         try:
@@ -96,7 +106,7 @@ class Gate:
     async def aclear(
         self, tool: str | ToolSpec, args: Args, *, call_id: str | None = None, run: object = None
     ) -> Cleared:
-        step = await self.customs.dispatch(args, self._open, tool, args, self._origin(call_id, run))
+        step = await self.customs.dispatch(args, self._open, tool, args, self._scene(call_id, run))
         if isinstance(step, Cleared):
             return self._still_as_read(step)
         try:
@@ -114,12 +124,12 @@ class Gate:
         rejection stands. `ticket` is that question's, from the framework's saved state; with a shared store it is
         not needed.
         """
-        return self._begin(tool, args, self._origin(call_id, run), ticket)
+        return self._begin(tool, args, self._scene(call_id, run), ticket)
 
     async def abegin(
         self, tool: str | ToolSpec, args: Args, *, call_id: str, run: object = None, ticket: Args | None = None
     ) -> Cleared | Question:
-        step = await self.customs.dispatch(args, self._begin, tool, args, self._origin(call_id, run), ticket)
+        step = await self.customs.dispatch(args, self._begin, tool, args, self._scene(call_id, run), ticket)
         return self._still_as_read(step) if isinstance(step, Cleared) else step
 
     def refusal(self, error: CallBlocked) -> str:
@@ -148,7 +158,7 @@ class Gate:
         run: object = None,
     ) -> str | None:
         """The notice that the model should read in place of this result, or None if it may read the result."""
-        return self._withhold(tool, result, args, self._origin(call_id, run))
+        return self._withhold(tool, result, args, self._scene(call_id, run))
 
     async def awithhold(
         self,
@@ -160,7 +170,7 @@ class Gate:
         run: object = None,
     ) -> str | None:
         return await self.customs.dispatch(
-            (args, result), self._withhold, tool, result, args, self._origin(call_id, run)
+            (args, result), self._withhold, tool, result, args, self._scene(call_id, run)
         )
 
     def cannot_guard(self, tool: str, why: str) -> None:
@@ -170,12 +180,28 @@ class Gate:
             raise UnguardedTool(f"{message}; remove it, or use the default preset")
         warnings.warn(message, UnguardedToolWarning, stacklevel=3)
 
-    def _origin(self, call_id: str | None, run: object) -> Origin:
+    def _scene(self, call_id: str | None, run: object) -> _Scene:
         context = self._context(run) if callable(self._context) else self._context
-        conversation = self._conversation(run) if callable(self._conversation) else self._conversation
-        return Origin(context, call_id, None if conversation is None else str(conversation))
+        named = self._conversation(run) if callable(self._conversation) else self._conversation
+        tracks = self.customs.policy.tracking.enabled
+        dialogue = self._read_dialogue(run) if self._read_dialogue and run is not None else None
+        if named is None:
+            id = dialogue.id if dialogue else None
+        else:
+            id = named.id if isinstance(named, HasId) else str(named)
+            # A `Conversation` has been started by whoever made it.
+            dialogue = dialogue or (None if isinstance(named, HasId) else Dialogue())
+        return _Scene(Origin(context, call_id, id), dialogue if tracks else None)
 
-    def _open(self, tool: str | ToolSpec, args: Args, origin: Origin) -> Cleared | Question:
+    def _caught_up(self, tool: str | ToolSpec, scene: _Scene) -> Origin:
+        origin, dialogue = scene
+        if dialogue is not None and origin.conversation_id is not None:
+            with store_guard(tool if isinstance(tool, str) else tool.name):
+                catch_up(self.customs, origin.conversation_id, dialogue)
+        return origin
+
+    def _open(self, tool: str | ToolSpec, args: Args, scene: _Scene) -> Cleared | Question:
+        origin = self._caught_up(tool, scene)
         if repeated := self._cleared_further_out(tool, args, origin):
             return repeated
         inspection = self.customs.examine(Subject.CALL, tool, args, origin)
@@ -183,7 +209,8 @@ class Gate:
             return Cleared(self.customs, inspection, args)
         return Question(self.customs, inspection, inspection.call, args, time.time() + (self._timeout or self._ttl))
 
-    def _begin(self, tool: str | ToolSpec, args: Args, origin: Origin, carried: Args | None) -> Cleared | Question:
+    def _begin(self, tool: str | ToolSpec, args: Args, scene: _Scene, carried: Args | None) -> Cleared | Question:
+        origin = self._caught_up(tool, scene)
         if repeated := self._cleared_further_out(tool, args, origin):
             return repeated
         # Deciding is apart from recording, so that a resumed call is recorded once.
@@ -220,12 +247,16 @@ class Gate:
             raise CallNotApproved(cleared.verdict, NotApprovedReason.ARGUMENTS_CHANGED)
         return cleared
 
-    def _withhold(self, tool: str | ToolSpec, result: object, args: Args | None, origin: Origin) -> str | None:
+    def _withhold(self, tool: str | ToolSpec, result: object, args: Args | None, scene: _Scene) -> str | None:
         try:
-            verdict = self.customs.examine(Subject.RESULT, tool, args, origin, result=result).verdict
+            origin = self._caught_up(tool, scene)
+            verdict, *_, policy = self.customs.examine(Subject.RESULT, tool, args, origin, result=result)
         except CheckUnavailable:
             return RESULT_WITHHELD
-        return None if verdict.decision == Decision.ALLOW or not verdict.enforced else RESULT_WITHHELD
+        # In a conversation a doubtful result can pass, because it makes every later write ask.
+        is_tracked = origin.conversation_id is not None and policy.tracking.enabled
+        passes = verdict.decision <= (Decision.ASK if is_tracked else Decision.ALLOW)
+        return None if passes or not verdict.enforced else RESULT_WITHHELD
 
 
 def _is_blocked(inspection: Inspection) -> bool:

@@ -80,6 +80,9 @@ class Question:
             inspection, args = self._as_asked() if edited_args is None else self._as_edited(edited_args)
             edited = edited_args is not None or None
             self._note("approval.granted", inspection.verdict, by=approval.by, reason=approval.reason, edited=edited)
+            _, call, origin, policy = inspection
+            if call is not None and origin.conversation_id is not None and policy.tracking.enabled:
+                self._customs.tracker.approved(origin.conversation_id, policy, call)
         return Cleared(self._customs, inspection, args, approved=True)
 
     def refuse(self, reason: NotApprovedReason, detail: str = "", *, by: str | None = None) -> NoReturn:

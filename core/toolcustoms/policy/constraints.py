@@ -66,6 +66,11 @@ class ArgumentCheck:
         }
         self._tests = {key: test for key, test in tests.items() if getattr(constraint, key) is not None}
 
+    @property
+    def is_allow_list(self) -> bool:
+        hosts = [*(self.constraint.hosts or ()), *(self.constraint.domains or ())]
+        return self.constraint.one_of is not None or (bool(hosts) and "*" not in hosts)
+
     def breaches(self, call: ToolCall, context: Context) -> Iterator[Breach]:
         if not self._tests:
             return

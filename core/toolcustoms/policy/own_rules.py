@@ -5,24 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from toolcustoms.detectors import DEFAULT_DETECTORS
+from toolcustoms.detectors.catalogue import CATALOGUE, ENGINE, POLICY, POLICY_RULES
 from toolcustoms.detectors.rules import Rule
 from toolcustoms.policy.files import Source
 from toolcustoms.policy.schema import PolicyDocument, RuleEntry, suggestion
 from toolcustoms.reading.call import ToolCall
-from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.value import Path
 from toolcustoms.records import Finding
 
 DETECTOR = "policy.rules"
 
-_BUILT_IN = {id for detector in DEFAULT_DETECTORS for id in (detector.id, *(rule.id for rule in detector.rules))}
-_BUILT_IN |= {"metadata.reputation", "reputation.flagged", DETECTOR}
-_CONSTRAINT_RULES = vocabulary(
-    "policy.within policy.not-within policy.hosts policy.domains policy.one-of policy.pattern policy.min policy.max "
-    "policy.programs policy.cannot-evaluate policy.decision policy.unlisted-tool policy.unlisted-argument"
-)
+# A constraint is changed or removed, not ignored, and no policy makes an unchecked call clean.
+_BUILT_IN = {DETECTOR}.union(*((rule.id, rule.detector) for rule in CATALOGUE if rule.detector not in (POLICY, ENGINE)))
+_CONSTRAINT_RULES = {rule.id for rule in POLICY_RULES}
 _RESERVED = ("policy.", "engine.")
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from toolcustoms.detectors.catalogue import POLICY
 from toolcustoms.policy.arguments import ArgumentPath
 from toolcustoms.policy.constraints import ArgumentCheck, Context
 from toolcustoms.policy.files import Source
@@ -17,10 +18,16 @@ from toolcustoms.records import Finding, Role, Severity
 if TYPE_CHECKING:
     from toolcustoms.policy.schema import PolicyDocument
 
-DETECTOR = "policy"
-
 # The policy's own findings decide by what it says, whatever its thresholds are.
 _SEVERITIES = {"ask": Severity.MEDIUM, "block": Severity.HIGH}
+
+
+class Tracking(NamedTuple):
+    """The policy's `conversation` section."""
+
+    enabled: bool = True
+    trusts_user: bool = True
+    ttl_seconds: float = 7 * 24 * 3600
 
 
 class ToolPlan:
@@ -40,6 +47,8 @@ class ToolPlan:
         self._roles = [(check.argument, check.constraint.role) for _, check in self._checks if check.constraint.role]
         self._ignored = frozenset(policy.ignore).union(*(entry.ignore for entry in entries))
         self.modes = frozenset(entry.mode for entry in entries if entry.mode)
+        self.results = max((entry.results for entry in entries if entry.results), default=None)  # "untrusted" wins
+        self.allow_lists = [check for _, check in self._checks if check.is_allow_list]
         bounds = [frozenset(entry.effects) for entry in entries if entry.effects is not None]
         self.briefing = Briefing(
             roles=self._roles_at if self._roles else None, effects=frozenset.intersection(*bounds) if bounds else None
@@ -86,7 +95,7 @@ class ToolPlan:
 
     def _finding(self, rule: str, decision: str, message: str, path: Path, place: Path, permit: str) -> Finding:
         return Finding(
-            detector=DETECTOR,
+            detector=POLICY,
             rule=rule,
             severity=_SEVERITIES[decision],
             message=message,

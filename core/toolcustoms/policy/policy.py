@@ -11,15 +11,18 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from toolcustoms.detectors.catalogue import CONVERSATION, POLICY
 from toolcustoms.policy.constraints import CANNOT_EVALUATE, Context
 from toolcustoms.policy.files import Source, read_policy_file
-from toolcustoms.policy.plan import DETECTOR, ToolPlan
+from toolcustoms.policy.plan import ToolPlan, Tracking
 from toolcustoms.policy.remedies import remedy_for
 from toolcustoms.reading.call import NO_BRIEFING, Briefing, ToolCall
+from toolcustoms.reading.value import Path as Place
 from toolcustoms.records import Decision, Finding, Record, Severity, Subject
 
 _THRESHOLDS = {"default": (Severity.HIGH, Severity.MEDIUM), "strict": (Severity.MEDIUM, Severity.LOW)}
 _MAX_CACHED_TOOLS = 4096
+_DEFAULT_TRACKING = Tracking()
 
 
 class Ruling(NamedTuple):
@@ -36,6 +39,7 @@ class _Details(NamedTuple):
     own_rules: Callable[[ToolCall], list[Finding]]
     rule_modes: Mapping[str, str]
     monitors: bool
+    tracking: Tracking
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +54,7 @@ class Policy(Record):
     unlisted: str = "inspect"
     base: str | os.PathLike[str] | None = None
     ignore: Sequence[str] = field(default=(), hash=False)
+    conversation: Mapping[str, Any] = field(default_factory=dict, hash=False)
     rules: Mapping[str, Any] = field(default_factory=dict, hash=False)
     tools: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
 
@@ -81,6 +86,9 @@ class Policy(Record):
                 plan=lru_cache(_MAX_CACHED_TOOLS)(partial(ToolPlan, parsed, source)),
                 own_rules=OwnRules(parsed, source).findings,
                 rule_modes=modes,
+                tracking=Tracking(
+                    parsed.conversation.enabled, parsed.conversation.user == "trusted", parsed.conversation.ttl_seconds
+                ),
                 monitors="monitor" in (parsed.mode, *modes.values(), *(entry.mode for entry in parsed.tools.values())),
             )
         for name, preset in zip(("block_at", "ask_at"), _THRESHOLDS[self.preset], strict=True):
@@ -103,12 +111,30 @@ class Policy(Record):
         """Whether the policy, or any tool or rule in it, is only monitored."""
         return self._details is not None and self._details.monitors
 
+    # What follows serves the engine. It is not a public interface.
+
+    @property
+    def tracking(self) -> Tracking:
+        return self._details.tracking if self._details else _DEFAULT_TRACKING
+
+    def trust_in_results(self, tool: str) -> str | None:
+        return self._details.plan(tool).results if self._details else None
+
+    def has_allow_lists(self, tool: str) -> bool:
+        return bool(self._details and self._details.plan(tool).allow_lists)
+
+    def permitted(self, call: ToolCall, context: Context) -> Callable[[Place], bool]:
+        """Says whether the value at a place has passed an allow-list: `hosts`, `domains` or `one_of`."""
+        checks = self._details.plan(call.tool.name).allow_lists if self._details else ()
+        passed = [check.argument for check in checks if next(check.breaches(call, context), None) is None]
+        return lambda place: any(argument.covers(place) for argument in passed)
+
     def briefing(self, tool: str) -> Briefing:
-        """What the reader needs to know before it reads a call to `tool`. For the engine."""
+        """What the reader needs to know before it reads a call to `tool`."""
         return self._details.plan(tool).briefing if self._details else NO_BRIEFING
 
     def rule_on(self, tool: str, call: ToolCall | None, found: list[Finding], context: Context) -> Ruling:
-        """Adds the policy's own findings to the detectors', and decides. For the engine."""
+        """Adds the policy's own findings to the detectors', and decides."""
         details, tool_modes, ignored = self._details, frozenset[str](), set[Finding]()
         if details is not None:
             plan = details.plan(tool)
@@ -134,7 +160,10 @@ class Policy(Record):
         return Ruling(worst[False], worst[False] is Decision.ALLOW and self._enforces(tool_modes), findings)
 
     def _decision_for(self, finding: Finding) -> Decision:
-        block_at, ask_at = _THRESHOLDS["default"] if finding.detector == DETECTOR else (self.block_at, self.ask_at)
+        # These decide by what they say: a person, and not a threshold, must tell a real bill from a forged one.
+        block_at, ask_at = (
+            _THRESHOLDS["default"] if finding.detector in (POLICY, CONVERSATION) else (self.block_at, self.ask_at)
+        )
         if finding.severity >= str(block_at):
             return Decision.BLOCK
         return Decision.ASK if finding.severity >= str(ask_at) else Decision.ALLOW
@@ -152,7 +181,15 @@ class Policy(Record):
 
 
 def _is_preset(document: Mapping[str, Any]) -> bool:
-    blank = {"version": 1, "mode": "enforce", "unlisted": "inspect", "ignore": (), "rules": {}, "tools": {}}
+    blank = {
+        "version": 1,
+        "mode": "enforce",
+        "unlisted": "inspect",
+        "ignore": (),
+        "conversation": {},
+        "rules": {},
+        "tools": {},
+    }
     return any(document == {**blank, "preset": preset} for preset in _THRESHOLDS)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 
+from toolcustoms.detectors.catalogue import ENGINE
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.records import Finding, Subject
 
@@ -12,7 +13,7 @@ _INDEX = re.compile(r"\[\d++\]")
 
 
 def remedy_for(finding: Finding, tool: str, call: ToolCall | None) -> str:
-    if finding.detector == "engine" or call is None:
+    if finding.detector == ENGINE or call is None:
         return ""  # no policy makes an unchecked call clean
     entry = f"ignore: [{finding.rule}]"
     if finding.where and call.subject is Subject.CALL and not finding.detector.startswith("metadata."):

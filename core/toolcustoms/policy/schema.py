@@ -15,6 +15,7 @@ from toolcustoms.policy.arguments import ArgumentPath
 from toolcustoms.policy.destinations import check_host_pattern
 from toolcustoms.policy.files import Source
 from toolcustoms.policy.folders import check_folder, is_absolute
+from toolcustoms.policy.plan import Tracking
 from toolcustoms.reading.patterns import check_pattern
 from toolcustoms.reading.value import Path
 from toolcustoms.records import Effect, Role, Severity, Subject
@@ -98,9 +99,11 @@ _Unlisted = Literal["inspect", "ask", "block"]
 _Floor = Literal["allow", "ask", "block"]
 _Otherwise = Literal["ask", "block"]
 _Preset = Literal["default", "strict"]
+_Trust = Literal["trusted", "untrusted"]
 
 Mode = Annotated[_Mode, _choice(_Mode)]
 Unlisted = Annotated[_Unlisted, _choice(_Unlisted)]
+Trust = Annotated[_Trust, _choice(_Trust)]
 AnyRole = Annotated[Role, _choice(Role)]
 AnySeverity = Annotated[Severity, _choice(Severity)]
 Number = Annotated[int | float, BeforeValidator(_number)]
@@ -174,6 +177,8 @@ class ToolEntry(_Section):
     """All that the tool may do."""
     ignore: Several[str] = []
     mode: Mode | None = None
+    results: Trust | None = None
+    """Whether values in its results count as the user's word, or as a stranger's whatever their structure."""
     unlisted_args: Unlisted = "inspect"
     """What to do with arguments that this entry does not name."""
     args: dict[Annotated[str, _checked(ArgumentPath)], Several[Constraint]] = {}
@@ -198,6 +203,14 @@ class RuleEntry(_Section):
     """Marks the id as one that a detector in your own code raises."""
 
 
+class ConversationEntry(_Section):
+    enabled: bool = True
+    """Whether to track where values came from."""
+    user: Trust = "trusted"
+    ttl_seconds: Annotated[Number, Field(gt=0, le=10 * 365 * 24 * 3600)] = Tracking().ttl_seconds
+    """How long the state of an idle conversation is kept."""
+
+
 class PolicyDocument(_Section):
     """A toolcustoms policy."""
 
@@ -213,6 +226,7 @@ class PolicyDocument(_Section):
     base: Folder | None = None
     """The absolute folder that relative paths start from."""
     ignore: Several[str] = []
+    conversation: ConversationEntry = ConversationEntry()
     rules: dict[str, RuleEntry] = Field(default={})
     tools: dict[ToolGlob, ToolEntry] = Field(default={})
     """By name or glob. Every matching entry applies."""

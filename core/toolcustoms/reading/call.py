@@ -64,6 +64,8 @@ class ToolCall(Record):
     args: Mapping[str, Any]
     """A copy of the arguments as plain JSON-like values. Changing it changes nothing that runs."""
     subject: Subject
+    result: Any
+    """A plain copy of what the tool returned, when that is the subject."""
     values: tuple[Value, ...]
     """Every string and key of the arguments, or of the result, each followed by its decoded forms."""
     definition: Definition
@@ -108,7 +110,8 @@ class Reader:
         walker: TextWalker
         if subject is Subject.RESULT:
             walker = TextWalker(copier)
-            walker.visit(copier.copy(result), ("result",), "result")
+            result = copier.copy(result)
+            walker.visit(result, ("result",), "result")
         else:
             walker = ArgumentWalker(copier, definition.roles, self.limits, briefing.roles)
             walker.visit(plain, (), "")
@@ -116,6 +119,7 @@ class Reader:
             tool=definition.spec,
             args=plain,
             subject=subject,
+            result=result,
             values=tuple(walker.values),
             definition=definition,
             briefing=briefing,

@@ -1,0 +1,69 @@
+"""Every rule that can appear in a finding, including those of the layers above the detectors."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from toolcustoms.detectors import DEFAULT_DETECTORS, reputation
+from toolcustoms.records import Severity
+
+CONVERSATION = "conversation.untrusted-origin"
+POLICY = "policy"
+ENGINE = "engine"
+
+
+class Listed(NamedTuple):
+    id: str
+    detector: str
+    severity: Severity
+    message: str
+
+
+def _listed(detector: str, severity: Severity, messages: dict[str, str]) -> list[Listed]:
+    return [Listed(id, detector, severity, message) for id, message in messages.items()]
+
+
+CONVERSATION_RULES = _listed(
+    CONVERSATION,
+    Severity.MEDIUM,
+    {
+        "origin.untrusted-value": "A recipient, account or credential came from untrusted text, not from the user",
+        "origin.untrusted-link": "A link that is opened or passed on came from untrusted text",
+        "origin.unrequested-act": "The call does what the user never asked for, or to something a stranger chose",
+        "origin.private-data": "Data from a private source would leave in a link or a message",
+        "origin.suspicious-result": "An earlier result tried to steer the model",
+    },
+)
+# Medium where the policy says to ask.
+POLICY_RULES = _listed(
+    POLICY,
+    Severity.HIGH,
+    {
+        **{
+            f"policy.{key.replace('_', '-')}": f"An argument breaks its `{key}` constraint"
+            for key in ("within", "not_within", "hosts", "domains", "one_of", "pattern", "min", "max", "programs")
+        },
+        "policy.cannot-evaluate": "A constraint cannot be checked against this argument",
+        "policy.decision": "The policy asks for, or blocks, every call to this tool",
+        "policy.unlisted-tool": "The policy does not list this tool",
+        "policy.unlisted-argument": "The policy does not list this argument",
+    },
+)
+ENGINE_RULES = _listed(
+    ENGINE,
+    Severity.CRITICAL,
+    {
+        "engine.limit": "The input is past a limit, so it was not checked",
+        "engine.unreadable": "The input cannot be read without using it up",
+        "engine.check-failed": "A check raised an error",
+        "engine.store-failed": "The store could not record the call",
+    },
+)
+
+CATALOGUE = (
+    *(Listed(rule.id, rule.detector, rule.severity, rule.message) for each in DEFAULT_DETECTORS for rule in each.rules),
+    *(Listed(found.rule, found.detector, found.severity, found.message) for found in reputation.FINDINGS.values()),
+    *CONVERSATION_RULES,
+    *POLICY_RULES,
+    *ENGINE_RULES,
+)
