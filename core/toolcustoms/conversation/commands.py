@@ -27,7 +27,8 @@ _CODE = PatternSet(
     {
         "connects": r"requests|httpx|urllib|aiohttp|\bfetch\s*\(|axios|https?['\")]*\.(request|get)|Net::HTTP|curl_"
         r"|smtplib|nodemailer|socket|sendBeacon|XMLHttpRequest|http\.client",
-        "sends": r"(?i)\.(post|put|patch|send\w*|connect|request)\s*\(|\b(data|body|params|json|headers)\s*[=:]|sendBeacon"
+        "sends": r"(?i)\.(post|put|patch|send\w*|connect|request)\s*\("
+        r"|\b(data|body|params|json|headers)\s*[=:]|sendBeacon"
         r"|https?://[^\s'\"]*(\{|['\"]\s*[+%])",
     }
 )

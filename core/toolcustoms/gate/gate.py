@@ -26,7 +26,7 @@ from toolcustoms.gate.question import Question, stop_if_blocked, store_guard
 from toolcustoms.gate.screen import Screen
 from toolcustoms.gate.tickets import Tickets
 from toolcustoms.reading.masking import label
-from toolcustoms.records import Decision, Subject, ToolSpec
+from toolcustoms.records import Decision, Subject, ToolSpec, Verdict
 
 OnBlock = Literal["raise", "refuse"]
 Args = Mapping[str, Any]
@@ -131,6 +131,16 @@ class Gate:
     ) -> Cleared | Question:
         step = await self.customs.dispatch(args, self._begin, tool, args, self._scene(call_id, run), ticket)
         return self._still_as_read(step) if isinstance(step, Cleared) else step
+
+    def preview(self, tool: str | ToolSpec, args: Args, *, run: object = None) -> Verdict:
+        """The verdict that this call would get in this run, with nothing recorded."""
+        return self._preview(tool, args, self._scene(None, run))
+
+    async def apreview(self, tool: str | ToolSpec, args: Args, *, run: object = None) -> Verdict:
+        return await self.customs.dispatch(args, self._preview, tool, args, self._scene(None, run))
+
+    def _preview(self, tool: str | ToolSpec, args: Args, scene: _Scene) -> Verdict:
+        return self.customs.examine(Subject.CALL, tool, args, self._caught_up(tool, scene), record=False).verdict
 
     def refusal(self, error: CallBlocked) -> str:
         """What to tell the model in place of a result. With `on_block="raise"`, raises the error instead."""

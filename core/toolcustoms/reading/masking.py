@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from typing import Any
 
 from toolcustoms.reading.decoding import decoded_views
@@ -11,6 +12,11 @@ from toolcustoms.reading.plain import Secret, keep_every_key
 from toolcustoms.reading.secrets import names_a_secret, secret_spans
 
 MASK = "[secret]"
+
+# Too short for a key, or made of short lower-case words, or a UUID: no secret that we recognise looks like these.
+_PLAIN_NAME = re.compile(
+    r"[\w-]{1,15}+|[a-z]{1,15}+(?:[_.][a-z]{1,15}+){1,7}+|[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.ASCII
+)
 
 
 def mask_text(text: str) -> str:
@@ -76,5 +82,7 @@ def printable(text: str) -> str:
 
 def label(text: str, max_chars: int = 200) -> str:
     """Untrusted text, made fit for a finding, an error or a log line."""
+    if _PLAIN_NAME.fullmatch(text):
+        return text
     shown = mask_text(text)
     return printable(shown if len(shown) <= max_chars else shown[: max_chars - 3] + "...")
