@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PACKAGES := . $(wildcard adapters/*)
 INSTALLED := $(VENV)/.installed
+BENCHMARKS := policy audit conversation langchain_overhead openai_overhead pydantic_ai_overhead
 
 .PHONY: demo test lint bench constraints
 
@@ -21,9 +22,7 @@ lint: $(INSTALLED)
 # CORPUS is optional: a folder of labelled rows. Without it the project's own cases are used.
 bench: $(INSTALLED) .venv-bench/.installed
 	.venv-bench/bin/python -m benchmarks.detection $(CORPUS)
-	$(BIN)/python -m benchmarks.policy
-	$(BIN)/python -m benchmarks.audit
-	$(BIN)/python -m benchmarks.conversation
+	@for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 # The peers' pins clash with ours, so they get an environment of their own. Without --no-deps, LlamaFirewall brings torch.
 .venv-bench/.installed: pyproject.toml

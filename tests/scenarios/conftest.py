@@ -18,6 +18,11 @@ def result_driver(request):
     return request.param
 
 
+@pytest.fixture(params=[driver for driver in DRIVERS if driver.tracks_origins], ids=lambda driver: driver.name)
+def tracking_driver(request):
+    return request.param
+
+
 @pytest.fixture(params=PAUSING_DRIVERS, ids=lambda driver: driver.name)
 def pausing(request):
     return request.param

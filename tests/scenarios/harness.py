@@ -33,6 +33,8 @@ class Driver:
     """Whether the gate runs on an event loop, where an async hook works."""
     screens_definitions: bool = True
     screens_results: bool = True
+    tracks_origins: bool = False
+    """Whether it follows the conversation by itself. Its `run` then also takes `prompt`, the user's message."""
 
 
 @dataclass(frozen=True)
