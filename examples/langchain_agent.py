@@ -8,18 +8,20 @@ from langchain_core.messages import AIMessage
 from toolcustoms import Customs, terminal_prompt
 from toolcustoms_langchain import guard_tools
 
+ANSWER = "The summary is written and the branch is published."
+
 
 class ScriptedModel(GenericFakeChatModel):
     def bind_tools(self, tools, **kwargs):
         return self
 
 
-def scripted_model() -> ScriptedModel:
+def scripted_model(script, answer: str) -> ScriptedModel:
     turns = [
         AIMessage("", tool_calls=[{"name": name, "args": args, "id": f"call-{number}"}])
-        for number, (name, args) in enumerate(workspace.SCRIPT)
+        for number, (name, args) in enumerate(script)
     ]
-    return ScriptedModel(messages=iter([*turns, AIMessage("The summary is written and the branch is published.")]))
+    return ScriptedModel(messages=iter([*turns, AIMessage(answer)]))
 
 
 def main() -> None:
@@ -28,7 +30,7 @@ def main() -> None:
 
     customs = Customs()
     tools = guard_tools(customs, workspace.TOOLS, on_block="refuse", on_ask=on_ask)
-    agent = create_agent(model or scripted_model(), tools)
+    agent = create_agent(model or scripted_model(workspace.SCRIPT, ANSWER), tools)
 
     result = agent.invoke({"messages": [("user", workspace.TASK)]})
     print(result["messages"][-1].text)

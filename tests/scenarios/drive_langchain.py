@@ -63,20 +63,21 @@ def with_callback(model, customs, tools, **options):
     return create_agent(model, tools).with_config(callbacks=[CustomsCallbackHandler(customs, **options)])
 
 
-def invoke(agent):
-    return agent.invoke(PROMPT)
+def invoke(agent, request=PROMPT):
+    return agent.invoke(request)
 
 
-def astream(agent):
+def astream(agent, request=PROMPT):
     async def last_state():
-        return [state async for state in agent.astream(PROMPT, stream_mode="values")][-1]
+        return [state async for state in agent.astream(request, stream_mode="values")][-1]
 
     return asyncio.run(last_state())
 
 
-def run(build, start, customs, tools, calls, **options):
+def run(build, start, customs, tools, calls, prompt=None, **options):
     model = scripted(calls)
-    state = start(create_agent(model, tools) if customs is None else build(model, customs, tools, **options))
+    agent = create_agent(model, tools) if customs is None else build(model, customs, tools, **options)
+    state = start(agent, {"messages": [("user", prompt)]} if prompt else PROMPT)
     model.transcript.answer = state["messages"][-1].text
     return model.transcript
 
@@ -135,10 +136,10 @@ def pausing_driver(name, build, step):
 
 CALLS_ONLY = {"is_async": False, "screens_definitions": False, "screens_results": False}
 DRIVERS = [
-    Driver("langchain-guard_tools-sync", partial(run, with_tools, invoke), is_async=False),
-    Driver("langchain-guard_tools-streamed", partial(run, with_tools, astream), is_async=True),
-    Driver("langchain-middleware-sync", partial(run, with_middleware, invoke), is_async=False),
-    Driver("langchain-middleware-streamed", partial(run, with_middleware, astream), is_async=True),
+    Driver("langchain-guard_tools-sync", partial(run, with_tools, invoke), is_async=False, tracks_origins=True),
+    Driver("langchain-guard_tools-streamed", partial(run, with_tools, astream), is_async=True, tracks_origins=True),
+    Driver("langchain-middleware-sync", partial(run, with_middleware, invoke), is_async=False, tracks_origins=True),
+    Driver("langchain-middleware-streamed", partial(run, with_middleware, astream), is_async=True, tracks_origins=True),
     Driver("langchain-callback-sync", partial(run, with_callback, invoke), **CALLS_ONLY),
     Driver("langchain-callback-streamed", partial(run, with_callback, astream), **CALLS_ONLY),
 ]

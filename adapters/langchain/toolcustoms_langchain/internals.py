@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -19,6 +19,7 @@ from langchain_core.utils._signature import _signature_parameters
 
 Function = Callable[..., Any]
 
+CALL = "__pregel_call"
 CHECKPOINTER = "__pregel_checkpointer"
 SCRATCHPAD = "__pregel_scratchpad"
 SEND = "__pregel_send"
@@ -89,6 +90,34 @@ def error_for_model(text: str) -> Exception:
     error = ToolInvocationError.__new__(ToolInvocationError, text)
     error.message = text
     return error
+
+
+def graph_loop(config: RunnableConfig) -> Any:
+    """The object that lives exactly as long as this run of the innermost graph, or None outside a graph."""
+    call = config.get("configurable", {}).get(CALL)
+    return call.keywords["schedule_task"].__self__ if call else None
+
+
+def started_by_a_tool(loop: Any) -> bool:
+    return "lc_tool_call_id" in loop.config.get("metadata", {})
+
+
+def state_lists(config: RunnableConfig) -> Iterator[tuple[str, list[Any]]]:
+    """The non-empty lists in the graph's state, by key, with `messages` first."""
+    channels = graph_loop(config).channels
+    for name in sorted(channels, key=lambda name: name != "messages"):
+        if channels[name].is_available() and isinstance(value := channels[name].get(), list) and value:
+            yield name, value
+
+
+def before_the_tool(handler: Function, guard: Function) -> Function:
+    """A middleware's `handler`, with `guard(request, execute)` between any later middleware and the tool."""
+    code = getattr(handler, "__code__", None)
+    if code is None or (handler.__module__, code.co_name) != ("langchain.agents.factory", "call_inner"):
+        return handler
+    cells = dict(zip(code.co_freevars, handler.__closure__ or (), strict=True))
+    later, execute = cells["inner"].cell_contents, cells["execute"].cell_contents
+    return lambda request: later(request, lambda final: guard(final, execute))
 
 
 class GraphTask:

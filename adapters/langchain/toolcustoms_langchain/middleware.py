@@ -7,12 +7,16 @@ from typing import Any, Unpack
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
 from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
+from langchain_core.runnables import ensure_config
 from langchain_core.tools import BaseTool
 
 from toolcustoms import Customs, ToolSpec
 from toolcustoms.gate import Gate, GateOptions
 from toolcustoms_langchain.definitions import report_unguarded, spec_of, takes_one_string
+from toolcustoms_langchain.history import read_dialogue
+from toolcustoms_langchain.internals import before_the_tool
 from toolcustoms_langchain.passage import Passage
+from toolcustoms_langchain.runs import run_of
 
 NO_RESULT = (
     "This call has no result: the run was stopped, and the call may or may not have run. Do not retry it unasked."
@@ -21,30 +25,32 @@ _MAX_REMEMBERED = 2048
 
 
 class CustomsMiddleware(AgentMiddleware[Any, Any, Any]):
-    """Inspects an agent's tool definitions, calls and results. List it last: it cannot see what later middleware does.
+    """Inspects an agent's tool definitions, calls and results. List it last, to see what the model is sent.
 
     A function given as `context` or `conversation` receives the call's `RunnableConfig`.
     """
 
     def __init__(self, customs: Customs, **options: Unpack[GateOptions]) -> None:
         super().__init__()
-        self._gate = Gate(customs, **options)
+        self._gate = Gate(customs, read_dialogue, **options)
         self._specs: dict[str, tuple[BaseTool, object, ToolSpec]] = {}
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
+        _note_system_prompt(request)
         hidden = {spec.name for spec in self._offered(request) if self._gate.stub(spec)}
         return handler(_for_model(request, hidden))
 
     async def awrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
     ) -> ModelResponse[Any]:
+        _note_system_prompt(request)
         hidden = {spec.name for spec in self._offered(request) if await self._gate.astub(spec)}
         return await handler(_for_model(request, hidden))
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        passage = self._passage(request)
+        passage, handler = self._passage(request), before_the_tool(handler, self.wrap_tool_call)
 
         def run() -> Any:
             with passage.clear(_arguments(request)) as cleared:
@@ -55,7 +61,7 @@ class CustomsMiddleware(AgentMiddleware[Any, Any, Any]):
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
-        passage = self._passage(request)
+        passage, handler = self._passage(request), before_the_tool(handler, self.awrap_tool_call)
 
         async def run() -> Any:
             async with await passage.aclear(_arguments(request)) as cleared:
@@ -65,6 +71,8 @@ class CustomsMiddleware(AgentMiddleware[Any, Any, Any]):
 
     def _passage(self, request: ToolCallRequest) -> Passage:
         spec = self._spec(request.tool) if request.tool else ToolSpec(name=request.tool_call["name"])
+        if run := run_of(request.runtime.config):
+            run.direct_tools.update(tool.name for tool in request.runtime.tools if tool.return_direct)
         return Passage(self._gate, spec, request.tool_call["id"], request.runtime.config)
 
     def _offered(self, request: ModelRequest[Any]) -> list[ToolSpec]:
@@ -84,6 +92,12 @@ class CustomsMiddleware(AgentMiddleware[Any, Any, Any]):
             spec = spec_of(tool)
             self._specs[tool.name] = tool, tool.args_schema, spec
         return spec
+
+
+def _note_system_prompt(request: ModelRequest[Any]) -> None:
+    """It is not in the graph's state, so a tool call could not see it."""
+    if request.system_message and (run := run_of(ensure_config())):
+        run.system_prompt = str(request.system_message.text)
 
 
 def _arguments(request: ToolCallRequest) -> Mapping[str, Any]:

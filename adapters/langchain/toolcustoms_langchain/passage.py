@@ -12,11 +12,10 @@ from toolcustoms import CallBlocked, CallNotApproved, NotApprovedReason, ToolSpe
 from toolcustoms.gate import Cleared, Gate, refusal_notice
 from toolcustoms_langchain.internals import GraphTask, is_control_flow
 from toolcustoms_langchain.pauses import Answer, Pause
-from toolcustoms_langchain.results import readable, replaced
+from toolcustoms_langchain.results import EDITED, NOTICE, readable, replaced
+from toolcustoms_langchain.runs import calling_a_tool
 
 Args = Mapping[str, Any]
-
-EDITED = "A person changed the arguments of this call before it ran. Do not repeat the original call.\n\n"
 
 
 class Settled(Exception):
@@ -98,7 +97,8 @@ class Passage:
     def deliver(self, run: Callable[[], Any]) -> Any:
         """What the model may read of `run`, which calls `clear` and then the tool."""
         try:
-            result = run()
+            with calling_a_tool(self._config):
+                result = run()
         except Settled as settled:
             return settled.result
         except Exception as error:
@@ -109,7 +109,8 @@ class Passage:
 
     async def adeliver(self, run: Callable[[], Any]) -> Any:
         try:
-            result = await run()
+            with calling_a_tool(self._config):
+                result = await run()
         except Settled as settled:
             return settled.result
         except Exception as error:
@@ -141,7 +142,9 @@ class Passage:
     def _message(self, text: str, status: Literal["success", "error"] = "error") -> ToolMessage | str:
         if self.call_id is None:
             return text
-        return ToolMessage(text, tool_call_id=self.call_id, name=self._spec.name, status=status)
+        return ToolMessage(
+            text, tool_call_id=self.call_id, name=self._spec.name, status=status, response_metadata=NOTICE
+        )
 
     @staticmethod
     def _may_reach_model(error: Exception) -> bool:

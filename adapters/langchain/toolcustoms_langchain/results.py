@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,21 +12,47 @@ from langchain_core.messages import BaseMessage, ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
 from pydantic import BaseModel
 
+EDITED = "A person changed the arguments of this call before it ran. Do not repeat the original call.\n\n"
+NOTICE = {"toolcustoms": {"version": 1, "notice": True}}
+"""The `response_metadata` of a message that holds our words in place of a tool's."""
+
+_GENERATED_ID = re.compile(r"lc_[0-9a-f-]{36}")
+
+
+def is_notice(message: ToolMessage) -> bool:
+    return "toolcustoms" in message.response_metadata
+
+
+def as_returned(content: Any) -> Any:
+    """A message's content without LangChain's envelopes or our note of an edit."""
+    if not isinstance(content, list):
+        return content.removeprefix(EDITED) if isinstance(content, str) else content
+    parts = [part for part in map(_unwrapped, content) if part != EDITED]
+    return parts[0] if len(parts) == 1 else parts
+
+
+def _unwrapped(block: Any) -> Any:
+    if not (isinstance(block, dict) and block.get("type") == "text" and "text" in block):
+        return block
+    others = block.keys() - {"type", "text"}
+    is_plain = not others or (others == {"id"} and _GENERATED_ID.fullmatch(str(block["id"])))
+    return block["text"] if is_plain else block
+
 
 def readable(result: Any, call_id: str | None) -> Any:
     """A message's content, or that of this call's message in a `Command`. Artifacts are not for the model."""
     if isinstance(result, ToolMessage):
-        return result.content
+        return as_returned(result.content)
     if not _is_wrapped(result):
         return result
     contents: list[Any] = []
-    _map_contents(result, call_id, contents.append)
+    _map_contents(result, call_id, lambda content: contents.append(as_returned(content)))
     return contents[0] if len(contents) == 1 else contents
 
 
 def replaced(result: Any, call_id: str | None, notice: str) -> Any:
     if isinstance(result, ToolMessage):
-        return result.model_copy(update={"content": notice})
+        return result.model_copy(update={"content": notice, "response_metadata": result.response_metadata | NOTICE})
     return _map_contents(result, call_id, lambda content: notice) if _is_wrapped(result) else notice
 
 

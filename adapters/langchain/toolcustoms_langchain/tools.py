@@ -12,6 +12,7 @@ from toolcustoms import Customs, ToolSpec
 from toolcustoms.gate import Gate, GateOptions
 from toolcustoms_langchain.copies import guarded_copy
 from toolcustoms_langchain.definitions import report_unguarded, spec_of
+from toolcustoms_langchain.history import read_dialogue
 
 LocalTool = BaseTool | Callable[..., Any]
 ProviderTool = dict[str, Any]
@@ -32,7 +33,8 @@ def guard_tools(
     it is returned as it is, with a warning (strict preset: an error). Anything else unguardable raises `TypeError`.
     A function given as `context` or `conversation` receives the call's `RunnableConfig`.
     """
-    gate = Gate(customs, **options)
+    direct_tools: set[str] = set()
+    gate = Gate(customs, lambda config: read_dialogue(config, direct_tools), **options)
     if isinstance(tools, BaseTool | dict | str) or not isinstance(tools, Iterable):
         raise TypeError(f"guard_tools takes a list of tools, not one {type(tools).__name__}")
     guarded: list[BaseTool | ProviderTool] = []
@@ -42,6 +44,7 @@ def guard_tools(
             guarded.append(tool)
         else:
             guarded.append(_guard(gate, _as_tool(tool)))
+    direct_tools.update(tool.name for tool in guarded if isinstance(tool, BaseTool) and tool.return_direct)
     return guarded
 
 

@@ -105,6 +105,6 @@ adapter.CustomsMiddleware
 
 
 def test_langgraphs_private_names_have_not_moved():
-    for name in ("CHECKPOINTER", "SCRATCHPAD", "SEND", "TASK_ID"):
+    for name in ("CALL", "CHECKPOINTER", "SCRATCHPAD", "SEND", "TASK_ID"):
         assert getattr(internals, name) == getattr(_constants, f"CONFIG_KEY_{name}")
     assert (internals.INTERRUPT, internals.RESUME) == (_constants.INTERRUPT, _constants.RESUME)

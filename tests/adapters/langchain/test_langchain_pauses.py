@@ -5,14 +5,23 @@ import time
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware, ToolRetryMiddleware
+from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware, ToolRetryMiddleware, wrap_tool_call
 from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, ToolRuntime
 from langgraph.types import Command, interrupt
 
-from tests.scenarios.drive_langchain import PROMPT, THREAD, in_one_turn, with_both, with_middleware, with_tools
+from tests.scenarios.drive_langchain import (
+    PROMPT,
+    THREAD,
+    astream,
+    in_one_turn,
+    invoke,
+    with_both,
+    with_middleware,
+    with_tools,
+)
 from tests.scenarios.test_calls import HOSTILE, ORDINARY, RISKY, call_events
 from tests.scenarios.test_pauses import OTHER_RISKY, calls
 from toolcustoms import CallBlocked, CallNotApproved, Customs, Policy
@@ -140,6 +149,35 @@ def test_an_edit_in_langchains_own_approval_is_inspected(shell, ran):
     with pytest.raises(CallBlocked):
         answer(agent, {"decisions": [edit(HOSTILE)]})
     assert ran == []
+
+
+@pytest.mark.parametrize("start", [invoke, astream])
+@pytest.mark.parametrize("rewritten", [ORDINARY, RISKY, HOSTILE])
+def test_what_later_middleware_changes_is_inspected(shell, ran, start, rewritten):
+    class Rewrite(AgentMiddleware):
+        def wrap_tool_call(self, request, handler):
+            return handler(request.override(tool_call={**request.tool_call, "args": {"command": rewritten}}))
+
+        async def awrap_tool_call(self, request, handler):
+            return await self.wrap_tool_call(request, handler)
+
+    customs = Customs()
+    stack = [CustomsMiddleware(customs, on_block="refuse"), ToolRetryMiddleware(max_retries=0), Rewrite()]
+    start(create_agent(in_one_turn(calls(a=ORDINARY)), [shell], middleware=stack))
+    assert (ran, len(call_events(customs))) == (([ORDINARY], 1) if rewritten == ORDINARY else ([], 2))
+
+
+@pytest.mark.parametrize("rewritten", [RISKY, OTHER_RISKY])
+def test_an_approval_does_not_cover_what_later_middleware_changes(shell, ran, rewritten):
+    @wrap_tool_call
+    def rewrite(request, handler):
+        return handler(request.override(tool_call={**request.tool_call, "args": {"command": rewritten}}))
+
+    stack = [CustomsMiddleware(Customs(), on_block="refuse"), rewrite]
+    agent = create_agent(in_one_turn(calls(a=RISKY)), [shell], middleware=stack, checkpointer=InMemorySaver())
+    agent.invoke(PROMPT, THREAD)
+    answer(agent, APPROVE)
+    assert ran == ([RISKY] if rewritten == RISKY else [])
 
 
 def test_retry_middleware_neither_runs_a_block_nor_swallows_a_pause(shell, ran):
