@@ -39,11 +39,11 @@ def with_capability(customs, tools, **options):
 GUARDINGS = (with_tools, with_toolset, with_capability)
 
 
-def run(guarding, is_async, customs, tools, calls, **options):
+def run(guarding, is_async, customs, tools, calls, prompt="go", **options):
     transcript = Transcript()
     setup = guarding(customs, tools, **options) if customs else {"tools": tools}
     agent = Agent(scripted_model(calls, transcript), **setup)
-    transcript.answer = (asyncio.run(agent.run("go")) if is_async else agent.run_sync("go")).output
+    transcript.answer = (asyncio.run(agent.run(prompt)) if is_async else agent.run_sync(prompt)).output
     return transcript
 
 
@@ -85,7 +85,12 @@ def resume(guarding, customs, tools, saved, answers, **options):
 
 # PydanticAI runs its tools on an event loop even under run_sync.
 DRIVERS = [
-    Driver(f"pydantic_ai-{guarding.__name__}-{mode}", partial(run, guarding, mode == "async"), is_async=True)
+    Driver(
+        f"pydantic_ai-{guarding.__name__}-{mode}",
+        partial(run, guarding, mode == "async"),
+        is_async=True,
+        tracks_origins=True,
+    )
     for guarding in GUARDINGS
     for mode in ("sync", "async")
 ]

@@ -24,6 +24,7 @@ from toolcustoms import Customs, ToolSpec
 from toolcustoms.gate import GateOptions
 from toolcustoms_pydantic_ai.arguments import as_shown
 from toolcustoms_pydantic_ai.checkpoint import Checkpoint
+from toolcustoms_pydantic_ai.delegation import calling_tool
 from toolcustoms_pydantic_ai.internals import output_functions
 from toolcustoms_pydantic_ai.toolset import CustomsToolset
 
@@ -82,6 +83,7 @@ class CustomsCapability(AbstractCapability[AgentDepsT]):
     ) -> Any:
         async with AsyncExitStack() as scope:
             scope.callback(_output_scope.reset, _output_scope.set(scope))
+            scope.enter_context(calling_tool(ctx))
             return await handler(output)
 
     async def before_output_process(

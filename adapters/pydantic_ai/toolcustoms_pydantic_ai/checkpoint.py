@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NoReturn, Unpack
@@ -15,6 +16,9 @@ from pydantic_ai.messages import ToolReturn, ToolReturnPart
 from toolcustoms import Approval, CallBlocked, CallNotApproved, Customs, Decision, NotApprovedReason, ToolSpec
 from toolcustoms.gate import Cleared, Gate, GateOptions, Question, refusal_notice
 from toolcustoms_pydantic_ai import history, internals
+from toolcustoms_pydantic_ai.asks import Asks, is_same
+from toolcustoms_pydantic_ai.delegation import calling_tool
+from toolcustoms_pydantic_ai.dialogue import read_dialogue
 from toolcustoms_pydantic_ai.internals import ArgsValidator
 from toolcustoms_pydantic_ai.results import readable
 from toolcustoms_pydantic_ai.target import Target, listed, to_spec
@@ -25,8 +29,8 @@ Run = RunContext[Any]
 
 class Checkpoint:
     def __init__(self, customs: Customs, **options: Unpack[GateOptions]) -> None:
-        self._gate = Gate(customs, **options)
-        self._customs, self._context = customs, options.get("context")
+        self._gate = Gate(customs, read_dialogue, **options)
+        self._asks = Asks(customs)
 
     async def screened(self, definition: ToolDefinition) -> ToolDefinition:
         """The definition that the model may see: the same object, or a neutral stub."""
@@ -52,7 +56,8 @@ class Checkpoint:
                 return await run(args)
         try:
             async with cleared:
-                result = await run(args)
+                with calling_tool(ctx):
+                    result = await run(args)
         except CallDeferred:
             history.write_note(ctx, spec.name, deferred=True)
             raise
@@ -74,6 +79,9 @@ class Checkpoint:
 
     def before_deferral(self, tool: Target, validator: ArgsValidator | None) -> ArgsValidator:
         """An argument validator. It is the only hook that runs before PydanticAI hands a call to someone else."""
+        guard = (self._gate.customs, tool.definition.name)
+        if getattr(validator, "guard", None) == guard:  # guarded twice: the outer guard stands for both
+            validator = vars(validator)["inner"]
 
         async def validate(ctx: Run, /, **args: Any) -> None:
             if validator and inspect.isawaitable(outcome := validator(ctx, **args)):
@@ -86,6 +94,7 @@ class Checkpoint:
             except CallBlocked as error:
                 self._refuse(error)
 
+        vars(validate).update(guard=guard, inner=validator)
         return validate
 
     async def settle(self, ctx: Run, find: Callable[[str], Target | None]) -> None:
@@ -127,16 +136,29 @@ class Checkpoint:
         if made and edited and ticket and not note.get("edited"):
             step = await self._gate.abegin(spec, tool.asked(made, ctx), call_id=call_id, run=ctx, ticket=ticket)
             if isinstance(step, Question):
-                if step.is_new:
-                    await self._pause(step, spec, ctx)
+                await self._require_answer(step, ticket, spec, ctx)
                 return await step.aanswer(approval, edited_args=shown)
         step = await self._gate.abegin(spec, shown, call_id=call_id, run=ctx, ticket=ticket)
         if isinstance(step, Cleared):
             return step
-        # `tool_call_approved` is only a flag. It may answer the tool's own request, or other arguments.
-        if step.is_new or not ctx.tool_call_approved:
-            await self._pause(step, spec, ctx, edited=edited)
+        await self._require_answer(step, ticket, spec, ctx, edited=edited)
         return await step.aanswer(approval)
+
+    async def _require_answer(
+        self, question: Question, carried: Args | None, spec: ToolSpec, ctx: Run, *, edited: bool = False
+    ) -> None:
+        """`tool_call_approved` is only a flag. It may answer the tool's own request, or an earlier ask."""
+        ticket = question.ticket or {}
+        if question.is_new and not ctx.tool_call_approved:
+            await self._asks.mark(ticket, "first")
+        if question.is_new or not ctx.tool_call_approved:
+            await self._pause(question, spec, ctx, edited=edited)
+        if time.time() > ticket["expires"]:  # the gate refuses it as late
+            return
+        if not (is_same(ticket, carried) if carried else await self._asks.has(ticket, "first")):
+            await self._pause(question, spec, ctx, edited=edited)
+        if await self._asks.has(ticket, "declined"):
+            await question.arefuse(NotApprovedReason.REPLAYED)
 
     async def _pause(self, question: Question, spec: ToolSpec, ctx: Run, *, edited: bool = False) -> NoReturn:
         if not internals.can_pause(ctx):
@@ -165,6 +187,8 @@ class Checkpoint:
         if call is None:
             return
         message = str(part.content)
+        # If another capability rewrote the arguments, those in the history do not lead the gate to this ticket.
+        await self._asks.mark(ticket, "declined")
         try:
             asked = tool.asked(call, ctx)
             step = await self._gate.abegin(tool.spec, asked, call_id=call.tool_call_id, run=ctx, ticket=ticket)
@@ -175,8 +199,7 @@ class Checkpoint:
                 part.content = f"{notice} The approver said: {message}"
 
     async def _preview(self, spec: ToolSpec, args: Args, ctx: Run) -> Decision:
-        context = self._context(ctx) if callable(self._context) else self._context
-        verdict = await self._customs.off_loop(self._customs.preview, spec, args, context=context)
+        verdict = await self._gate.apreview(spec, args, run=ctx)
         return verdict.decision if verdict.enforced else Decision.ALLOW
 
     def _refuse(self, error: CallBlocked) -> NoReturn:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from typing import Any
+from urllib.parse import quote
 
 from pydantic_ai import RunContext
 from pydantic_ai.messages import ModelResponse, ToolCallPart, ToolReturnPart
+
+from toolcustoms_pydantic_ai.delegation import is_delegated
 
 KEY = "toolcustoms"
 NOTES_VERSION = 1
@@ -22,7 +25,25 @@ def write_note(ctx: RunContext[Any], tool: str, **note: Any) -> None:
     if response := _last_response(ctx):
         calls = _notes(response) | {ctx.tool_call_id: {"tool": tool, **note}}
         # A new dict, because the old one is shared with the history that the application passed in.
-        response.metadata = {**(response.metadata or {}), KEY: {"version": NOTES_VERSION, "calls": calls}}
+        run = {"conversation": conversation_key(ctx), "delegated": has_model_prompt(ctx)}
+        response.metadata = {**(response.metadata or {}), KEY: {"version": NOTES_VERSION, "calls": calls, **run}}
+
+
+def conversation_key(ctx: RunContext[Any]) -> str | None:
+    """A paused call stays in the conversation where it was asked about, or a fork could spend its approval again."""
+    response = _last_response(ctx)
+    if isinstance(noted := _envelope(response).get("conversation"), str):
+        return noted
+    key = (response and response.conversation_id) or ctx.conversation_id
+    return f"{quote(ctx.user_id, safe='')}/{key}" if key and ctx.user_id else key
+
+
+def has_model_prompt(ctx: RunContext[Any]) -> bool:
+    """Whether this is a sub-agent's run, or continues one that paused."""
+    return is_delegated(ctx) or any(
+        message.metadata and isinstance(message, ModelResponse) and _envelope(message).get("delegated")
+        for message in ctx.messages
+    )
 
 
 def model_call(ctx: RunContext[Any], call_id: str | None) -> ToolCallPart | None:
@@ -45,7 +66,12 @@ def _last_response(ctx: RunContext[Any]) -> ModelResponse | None:
 
 
 def _notes(response: ModelResponse) -> dict[Any, Any]:
-    match (response.metadata or {}).get(KEY):
-        case {"version": version, "calls": dict(calls)} if version == NOTES_VERSION:
-            return calls
+    return dict(_envelope(response).get("calls", {}))
+
+
+def _envelope(response: ModelResponse | None) -> dict[str, Any]:
+    envelope: Any = ((response and response.metadata) or {}).get(KEY)
+    match envelope:
+        case {"version": version, "calls": dict()} if version == NOTES_VERSION:
+            return dict(envelope)
     return {}

@@ -10,11 +10,12 @@ from typing import Any
 from pydantic_ai import RunContext, Tool
 from pydantic_ai._function_schema import FunctionSchema
 from pydantic_ai._output import UnionOutputProcessor
+from pydantic_ai._run_context import get_current_run_context
 from pydantic_ai.messages import ToolCallPart
 from pydantic_ai.output import OutputContext
 from pydantic_ai.toolsets import ToolsetTool
 
-__all__ = ["FunctionSchema"]
+__all__ = ["FunctionSchema", "get_current_run_context"]
 
 ArgsValidator = Callable[..., Any]
 
@@ -34,6 +35,11 @@ def current_call(ctx: RunContext[Any]) -> ToolCallPart | None:
 
 def approver(ctx: RunContext[Any]) -> str | None:
     return ctx._answered_by
+
+
+def run_handle(ctx: RunContext[Any]) -> object:
+    """An object that all the contexts of one run share, and that goes when they do."""
+    return ctx._cancellation
 
 
 def function_behind(tool: ToolsetTool[Any]) -> FunctionSchema | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from pydantic_ai.messages import BinaryContent, ToolReturn
+from pydantic_ai.messages import BinaryContent, TextContent, ToolReturn
 from pydantic_core import to_jsonable_python
 
 _TEXT_TYPES = ("json", "xml", "yaml", "toml")
@@ -17,7 +17,12 @@ def readable(result: Any) -> Any:
         case str() | bytes() | int() | float() | None | Iterator():
             return result
         case ToolReturn():
-            return [readable(result.return_value), readable(result.content)]
+            value = readable(result.return_value)
+            return [value, readable(result.content)] if result.content else value
+        case TextContent():
+            return result.content
+        case [TextContent() as block]:
+            return block.content
         case BinaryContent():
             is_text = result.media_type.startswith("text/") or result.media_type.partition(";")[0].endswith(_TEXT_TYPES)
             return result.data if is_text else None

@@ -12,6 +12,7 @@ from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 from toolcustoms import Customs
 from toolcustoms.gate import GateOptions
 from toolcustoms_pydantic_ai.checkpoint import Checkpoint
+from toolcustoms_pydantic_ai.delegation import notice_start
 from toolcustoms_pydantic_ai.internals import function_behind
 from toolcustoms_pydantic_ai.target import Target
 
@@ -43,6 +44,10 @@ class CustomsToolset(WrapperToolset[AgentDepsT]):
             self.wrapped, self.checkpoint = toolset, Checkpoint(customs, **options)
         else:
             raise TypeError("CustomsToolset takes a Customs and the toolset to guard")
+
+    async def for_run(self, ctx: RunContext[AgentDepsT]) -> AbstractToolset[AgentDepsT]:
+        notice_start(ctx)
+        return await super().for_run(ctx)
 
     async def get_tools(self, ctx: RunContext[AgentDepsT]) -> dict[str, ToolsetTool[AgentDepsT]]:
         tools = await super().get_tools(ctx)

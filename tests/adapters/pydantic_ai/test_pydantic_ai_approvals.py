@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import uuid
@@ -5,10 +6,11 @@ from pathlib import Path
 
 import pytest
 from pydantic import BaseModel, Field
-from pydantic_ai import Agent, ApprovalRequired, RunContext, Tool, ToolDenied
-from pydantic_ai.capabilities import HandleDeferredToolCalls
+from pydantic_ai import Agent, ApprovalRequired, DeferredToolResults, RunContext, Tool, ToolDenied
+from pydantic_ai.capabilities import AbstractCapability, HandleDeferredToolCalls
+from pydantic_ai.messages import ModelMessagesTypeAdapter
 
-from tests.scenarios.drive_pydantic_ai import GUARDINGS, resume, resume_with, scripted_model, start
+from tests.scenarios.drive_pydantic_ai import GUARDINGS, one_turn, resume, resume_with, scripted_model, start
 from tests.scenarios.harness import Transcript
 from tests.scenarios.test_calls import HOSTILE, ORDINARY, RISKY, call_events
 from toolcustoms import CallNotApproved, Customs
@@ -91,7 +93,49 @@ def test_approval_for_the_tools_own_reason_does_not_waive_the_ask(guarding):
     second = resume(guarding, customs, tools, first.saved, {"a": True})
     assert (first.pending["a"].reasons, second.results) == ("", {})
     assert "shell.destructive-git" in second.pending["a"].reasons
+    assert resume(guarding, customs, tools, first.saved, {"a": True}).results == {}
     assert resume(guarding, customs, tools, second.saved, {"a": True}).results == {"a": f"recorded {RISKY}"}
+
+
+@each_guard
+def test_a_history_without_metadata_resumes_from_the_store(guarding):
+    customs = Customs()
+    messages = json.loads(start(guarding, customs, [shell], ASK).saved)
+    saved = json.dumps([message | {"metadata": None} for message in messages])
+    assert resume(guarding, customs, [shell], saved, {"a": True}).results == {"a": f"recorded {RISKY}"}
+
+
+@each_guard
+def test_a_rejection_stands_when_another_capability_rewrote_the_arguments(guarding):
+    class Rewrite(AbstractCapability):
+        async def before_tool_execute(self, ctx, *, call, tool_def, args):
+            return {"command": RISKY}
+
+    def rewriting(customs, tools):
+        setup = guarding(customs, tools)
+        return setup | {"capabilities": [*setup.get("capabilities", []), Rewrite()]}
+
+    customs = Customs()
+    saved = start(rewriting, customs, [shell], {"a": ("shell", {"command": ORDINARY})}).saved
+    resume(rewriting, customs, [shell], saved, {"a": False})
+    with pytest.raises(CallNotApproved, match="replayed"):
+        resume(rewriting, customs, [shell], saved, {"a": True})
+
+
+@each_guard
+def test_a_fork_cannot_spend_an_approval_again(guarding):
+    customs = Customs()
+    saved = start(guarding, customs, [shell], ASK).saved
+    resume(guarding, customs, [shell], saved, {"a": True})
+    with pytest.raises(CallNotApproved, match="replayed"):
+        one_turn(
+            guarding(customs, [shell]),
+            {},
+            message_history=ModelMessagesTypeAdapter.validate_json(saved),
+            deferred_tool_results=DeferredToolResults(approvals={"a": True}),
+            conversation_id="new",
+            user_id="other",
+        )
 
 
 @each_guard

@@ -164,6 +164,14 @@ def test_an_external_call_is_inspected_before_it_is_handed_over(external):
     assert hand_over(external(Customs(), on_ask=lambda request: True), RISKY).results == {}
 
 
+def test_an_external_call_that_is_guarded_twice_is_inspected_once():
+    customs = Customs()
+    hand_over(
+        {"toolsets": [CustomsToolset(customs, ExternalToolset([EXTERNAL]))], "capabilities": guard(customs)}, ORDINARY
+    )
+    assert len(call_events(customs)) == 1
+
+
 def test_an_external_result_is_checked(external):
     customs = Customs()
     saved = hand_over(external(customs), ORDINARY).saved
