@@ -59,6 +59,7 @@ class _Reader:
         self.user = self.untrusted if history.has_model_prompt(ctx) else []
         self.exchanges: list[Exchange] = []
         self._ctx, self._calls = ctx, dict[str, BaseToolCallPart]()
+        self._output_tools = ctx.output_tools
         self._is_processed = any(isinstance(each, ProcessHistory) for each in ctx.capabilities.values())
         self.is_whole = not self._is_processed and not any(
             name.endswith(_KEPT_BY_PROVIDER) for name in ctx.model_settings or ()
@@ -94,7 +95,7 @@ class _Reader:
                 case SystemPromptPart():
                     system.append(part.content)
                 case ToolReturnPart():
-                    if part.tool_name not in ctx.output_tools:
+                    if part.tool_name not in self._output_tools:
                         is_users = False
                         self._read_part(part)
                 case SpeechPart(speaker="user"):
