@@ -24,8 +24,8 @@ def with_guardrail(customs, tools, **options):
     return [function_tool(tool, tool_input_guardrails=[guardrail]) for tool in tools]
 
 
-async def run_streamed(agent, prompt):
-    result = Runner.run_streamed(agent, prompt)
+async def run_streamed(agent, prompt, **settings):
+    result = Runner.run_streamed(agent, prompt, **settings)
     async for _ in result.stream_events():
         pass
     return result
@@ -41,9 +41,9 @@ def by_guardrail(customs, agent, **options):
     return agent
 
 
-def drive(guard, run, customs, tools, calls, **options):
+def drive(guard, run, customs, tools, calls, prompt="go", **options):
     agent = scripted_agent(list(map(function_tool, tools)), calls)
-    result = asyncio.run(run(agent if customs is None else guard(customs, agent, **options), "go"))
+    result = asyncio.run(run(agent if customs is None else guard(customs, agent, **options), prompt))
     shown = {tool.name: (tool.description, tool.params_json_schema) for tool in agent.model.first_call.tools}
     return Transcript(shown, results_sent(agent), result.final_output)
 
@@ -91,6 +91,7 @@ DRIVERS = [
         is_async=True,
         screens_definitions=screens,
         screens_results=screens,
+        tracks_origins=screens,
     )
     for entry, guard, screens in [
         ("tools", by_tools, True),

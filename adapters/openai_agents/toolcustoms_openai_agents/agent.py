@@ -12,6 +12,7 @@ from toolcustoms.gate import Gate, GateOptions
 from toolcustoms_openai_agents import internals
 from toolcustoms_openai_agents.checkpoint import memory
 from toolcustoms_openai_agents.internals import Run
+from toolcustoms_openai_agents.journal import journal, read_dialogue, start_turn
 from toolcustoms_openai_agents.tools import aguard_tool, checkpoints, guard_tool, is_guarded
 
 AnyAgent = TypeVar("AnyAgent", bound=Agent[Any])
@@ -24,7 +25,7 @@ def guard_agent(customs: Customs, agent: AnyAgent, **options: Unpack[GateOptions
     """
     if not isinstance(agent, Agent):
         raise TypeError(f"guard_agent takes an Agent, not a {type(agent).__name__}")
-    return cast(AnyAgent, _Copies(Gate(customs, **options), {}).agent(agent))
+    return cast(AnyAgent, _Copies(Gate(customs, read_dialogue, **options), {}).agent(agent))
 
 
 class _Copies:
@@ -76,6 +77,7 @@ class _Copies:
         async def get_all_tools(agent: Agent[Any], run_context: Run) -> list[Tool]:
             if unraised := memory(run_context).unraised:
                 raise unraised.pop(0)
+            start_turn(run_context, agent)
             tools = []
             for tool in await base.get_all_tools(agent, run_context):
                 if not is_guarded(self._gate, tool) and not any(tool is known for known in settled):
@@ -85,4 +87,10 @@ class _Copies:
                 tools.append(tool)
             return tools
 
-        return type(base.__name__, (base,), {"get_all_tools": get_all_tools, "__module__": base.__module__})
+        async def get_system_prompt(agent: Agent[Any], run_context: Run) -> str | None:
+            prompt = await base.get_system_prompt(agent, run_context)
+            journal(run_context).note_instructions(prompt)
+            return prompt
+
+        methods = {"get_all_tools": get_all_tools, "get_system_prompt": get_system_prompt}
+        return type(base.__name__, (base,), {**methods, "__module__": base.__module__})

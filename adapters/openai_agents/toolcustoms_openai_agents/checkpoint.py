@@ -15,6 +15,7 @@ from toolcustoms import Approval, CallBlocked, CallNotApproved, NotApprovedReaso
 from toolcustoms.gate import Cleared, Gate, Question, refusal_notice
 from toolcustoms_openai_agents.errors import for_sdk
 from toolcustoms_openai_agents.internals import Run, decision_for, rejection_messages, run_identity
+from toolcustoms_openai_agents.journal import is_followed, journal
 from toolcustoms_openai_agents.open_asks import OpenAsk, open_ask, open_asks
 
 Args = Mapping[str, Any]
@@ -86,7 +87,10 @@ class Checkpoint:
             return for_sdk(error)
 
     async def withhold(self, run: Run, result: object, args: Args | None, call_id: str | None) -> str | None:
-        return await self.gate.awithhold(self.spec, result, args=args, call_id=call_id, run=run)
+        notice = await self.gate.awithhold(self.spec, result, args=args, call_id=call_id, run=run)
+        if notice is None and self.gate.customs.policy.tracking.enabled and is_followed(run):
+            journal(run).note_result(call_id, self.spec, args, result)
+        return notice
 
     async def record_rejections(self, run: Run) -> None:
         """The SDK answers a rejected call without consulting its tool, so this runs when it lists the tools."""

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from dataclasses import is_dataclass
 from typing import Any
 
 from agents import FunctionTool
+from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from toolcustoms import ToolSpec
@@ -51,12 +53,22 @@ def as_read(tool: FunctionTool, output: object) -> object:
         return to_jsonable_python(output, fallback=str, bytes_mode="base64")
     sent = model_output(output)
     if isinstance(sent, list):
-        return [part["text"] for part in sent if "text" in part]
+        texts = [part["text"] for part in sent if "text" in part]
+        return texts[0] if len(texts) == 1 else texts
     try:
-        json.dumps(output)
+        return json.loads(json.dumps(output, default=_as_printed))
     except (TypeError, ValueError, RecursionError):
         return sent
-    return output
+
+
+def _as_printed(value: object) -> object:
+    """The fields of a model or dataclass that prints as just those fields. The SDK sends a result as it prints."""
+    if isinstance(value, BaseModel) or is_dataclass(value):
+        pairs = [f"{name}={field!r}" for name, field in vars(value).items()] if hasattr(value, "__dict__") else []
+        printed = f"{type(value).__qualname__}({', '.join(pairs)})"
+        if repr(value) == printed and str(value) in (printed, " ".join(pairs)):
+            return vars(value)
+    raise TypeError("only its text says what the model reads")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

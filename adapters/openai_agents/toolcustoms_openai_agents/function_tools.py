@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import json
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -26,6 +27,7 @@ from toolcustoms_openai_agents.checkpoint import Checkpoint, Outcome, memory
 from toolcustoms_openai_agents.function_calls import MALFORMED_NOTICE, as_read, json_object, validated
 from toolcustoms_openai_agents.guardrail import GUARDRAIL_NAME, CustomsGuardrail, guardrail_output
 from toolcustoms_openai_agents.internals import GuardedInvoker, Invoke, Run, Validator
+from toolcustoms_openai_agents.journal import running_tool, start_turn
 from toolcustoms_openai_agents.native_tools import resolved
 
 
@@ -43,12 +45,17 @@ def guard_function_tool(checkpoint: Checkpoint, tool: FunctionTool, stub: ToolSp
     guarded.on_invoke_tool = GuardedInvoker(tool, hooks.around)
     if checkpoint.gate.pauses:
         guarded.needs_approval = hooks.needs_approval
-        guarded.is_enabled = tool.is_enabled and hooks.is_enabled
+    guarded.is_enabled = tool.is_enabled and hooks.is_enabled
     if stub:
         guarded.description = stub.description
         guarded.params_json_schema = ensure_strict_json_schema(dict(stub.input_schema))
         guarded.output_json_schema = None
     return guarded
+
+
+async def _as_caller(invoke: Invoke, ctx: ToolContext[Any], text: str) -> Any:
+    with running_tool(ctx):
+        return await invoke(ctx, text)
 
 
 class _Hooks:
@@ -67,6 +74,7 @@ class _Hooks:
         self._ran_with: WeakKeyDictionary[ToolContext[Any], Mapping[str, Any]] = WeakKeyDictionary()
 
     async def is_enabled(self, run: Run, agent: Any) -> bool:
+        start_turn(run, agent)
         await self._checkpoint.record_rejections(run)
         own = self._tool.is_enabled
         return bool(await resolved(own(run, agent))) if callable(own) else own
@@ -98,6 +106,7 @@ class _Hooks:
         return guardrail_output(None)
 
     async def around(self, invoke: Invoke, ctx: ToolContext[Any], text: str) -> Any:
+        invoke = partial(_as_caller, invoke)
         passed = self._passes.pop(ctx, None)
         if passed and passed[0] == text:
             self._ran_with[ctx] = passed[1].args

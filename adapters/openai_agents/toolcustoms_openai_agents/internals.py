@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
-from types import CellType, FunctionType
+from types import CellType, FrameType, FunctionType
 from typing import Any, cast
 
 from agents import (
@@ -25,7 +25,7 @@ from agents._function_tool_arguments import PreparedFunctionArguments
 from agents.agent_tool_state import get_agent_tool_state_scope, peek_agent_tool_run_result
 from agents.function_schema import FuncSchema
 from agents.run_context import _ApprovalRecord
-from agents.run_internal.guardrails import agent_tool_input_guardrails
+from agents.run_internal.guardrails import _input_guardrail_tool_gate, agent_tool_input_guardrails
 from agents.tool import (
     _FailureHandlingFunctionToolInvoker,
     _get_computer_initializer,
@@ -42,7 +42,7 @@ Run = RunContextWrapper[Any]
 Invoke = Callable[[ToolContext[Any], str], Awaitable[Any]]
 Around = Callable[[Invoke, ToolContext[Any], str], Awaitable[Any]]
 
-_CARRIED = "toolcustoms:asks"  # not a valid tool name, so no tool's approvals share it
+_CARRIED = "toolcustoms:"  # not a valid tool name, so no tool's approvals share it
 
 
 class _Escape(BaseException):
@@ -136,11 +136,11 @@ def run_identity(run: Run) -> object:
     return run._approvals
 
 
-def carried(run: Run, *, create: bool = False) -> dict[str, str]:
+def carried(run: Run, name: str = "asks", *, create: bool = False) -> dict[str, str]:
     """Text that travels in `RunState`. It sits in an approval record that decides nothing."""
     if create:
-        run._approvals.setdefault(_CARRIED, _ApprovalRecord())
-    record = run._approvals.get(_CARRIED)
+        run._approvals.setdefault(_CARRIED + name, _ApprovalRecord())
+    record = run._approvals.get(_CARRIED + name)
     return record.rejection_messages if record else {}
 
 
@@ -166,6 +166,28 @@ def continues_nested_run(ctx: ToolContext[Any]) -> bool:
     call = getattr(ctx, "tool_call", None)
     nested = call and peek_agent_tool_run_result(call, scope_id=get_agent_tool_state_scope(ctx))
     return bool(getattr(nested, "interruptions", None))
+
+
+def is_agent_tool_run() -> bool:
+    """Whether the current run was started by `agent.as_tool()`, guarded or not."""
+    scope = _input_guardrail_tool_gate.get()
+    return scope is not None and scope.parent is not None
+
+
+def has_unseen_turns() -> bool:
+    """Whether earlier turns are with the provider, or past a session's limit. Known only inside `get_all_tools`."""
+    # No hook or context is given these settings: they exist only as arguments of the turn that is calling us.
+    frame: FrameType | None = inspect.currentframe()
+    while frame and frame.f_code.co_name not in ("run_single_turn", "run_single_turn_streamed"):
+        frame = frame.f_back
+    if frame is None:
+        return False
+    turn = frame.f_locals
+    server = turn["server_conversation_tracker"]
+    settings = turn["run_config"].session_settings, getattr(turn["session"], "session_settings", None)
+    limit = next((each.limit for each in settings if each and each.limit is not None), None)
+    is_trimmed = limit is not None and len(turn["context_wrapper"].turn_input) > limit
+    return is_trimmed or bool(server and (server.conversation_id or server.previous_response_id))
 
 
 def paused_call(state: RunState[Any, Any], item: ToolApprovalItem) -> tuple[Run | None, str | None]:

@@ -25,6 +25,7 @@ from toolcustoms import CallBlocked, ToolSpec
 from toolcustoms.gate import refusal_notice
 from toolcustoms_openai_agents.checkpoint import Args, Checkpoint, Outcome, memory
 from toolcustoms_openai_agents.internals import Run, wants_approval
+from toolcustoms_openai_agents.journal import running_tool
 from toolcustoms_openai_agents.open_asks import open_ask
 
 NativeTool = TypeVar("NativeTool", ShellTool, ApplyPatchTool, CustomTool)
@@ -121,7 +122,8 @@ class _Hooks:
             raise Stopped(refusal_notice(outcome))
         try:
             async with outcome:
-                result = await resolved(execute())
+                with running_tool(run):
+                    result = await resolved(execute())
         except Exception as error:
             if notice := await checkpoint.withhold(run, str(error), args, call_id):
                 raise Stopped(notice) from error

@@ -23,6 +23,7 @@ from toolcustoms_openai_agents import native_tools, unpausable_tools
 from toolcustoms_openai_agents.checkpoint import Checkpoint
 from toolcustoms_openai_agents.function_calls import spec_of
 from toolcustoms_openai_agents.function_tools import guard_function_tool
+from toolcustoms_openai_agents.journal import read_dialogue
 
 _CHECKPOINTS = "_toolcustoms_checkpoints"
 _TOOL_TYPES = tuple(get_origin(kind) or kind for kind in get_args(Tool))
@@ -36,7 +37,7 @@ def guard_tools(
 
     A tool that the provider runs is returned as it is, with a warning, or is an error under the strict preset.
     """
-    gate = Gate(customs, **options)
+    gate = Gate(customs, read_dialogue, **options)
     return [guard_tool(gate, tool) for tool in tools]
 
 

@@ -1,0 +1,68 @@
+"""Reads a run's input: the new message, and the earlier turns that a session or the application put before it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import Any
+
+from agents.handoffs import get_conversation_history_wrappers
+
+from toolcustoms.gate import PastResult
+from toolcustoms_openai_agents.function_calls import MALFORMED_NOTICE, json_object
+
+Item = Mapping[str, Any]
+
+# Only the notice itself is dropped, so a result cannot hide behind its opening words.
+_NOTICE = re.compile(
+    r"This call did not run(: [a-z' ]{1,60}(\([\w .-]{1,60}\))?\. Do not retry it or try another way to the same end;"
+    r"| now: [a-z (),]{1,80}\. Do not retry it; check the outcome or) tell the user\."
+    r"|The tool ran, but its output is withheld [a-z ]{1,50}\. Do not repeat the call; tell the user\."
+    rf"|{re.escape(MALFORMED_NOTICE)}"
+)
+_CALLS = ("function_call", "custom_tool_call", "shell_call", "local_shell_call", "apply_patch_call")
+_OUTPUTS = tuple(f"{kind}_output" for kind in _CALLS)
+_READABLE = frozenset({"message", "reasoning", *_CALLS, *_OUTPUTS})
+
+
+def messages(items: Sequence[Item]) -> Iterator[tuple[str, str]]:
+    """Each text as "system", "user" or "untrusted". Of the model's own, only a handoff's summary is given."""
+    summary_marker, _ = get_conversation_history_wrappers()
+    for item in items:
+        role = item.get("role")
+        for text in _texts(item.get("content")) if role else ():
+            if summary_marker and summary_marker in text:
+                yield "untrusted", text
+            elif role != "assistant":
+                yield "user" if role == "user" else "system", text
+
+
+def results(items: Sequence[Item], known: Container[str]) -> Iterator[PastResult]:
+    calls = {item.get("call_id"): item for item in items if item.get("type") in _CALLS}
+    for item in items:
+        call_id = str(item.get("call_id"))
+        if item.get("type") in _OUTPUTS and call_id not in known and (output := _output(item.get("output"))):
+            call = calls.get(call_id, {})
+            name = call.get("name") or item["type"].removesuffix("_call_output")
+            tool = ".".join(filter(None, [call.get("namespace"), name]))
+            yield PastResult(call_id, tool, json_object(call.get("arguments", "")), output)
+
+
+def hides_text(items: Sequence[Item]) -> bool:
+    """Whether the model reads something here that we cannot, such as a compaction or a web search."""
+    return any((item.get("type") or "message") not in _READABLE for item in items)
+
+
+def _output(output: Any) -> object:
+    if isinstance(output, str):
+        notice = _NOTICE.match(output)
+        return output[notice.end() :] if notice else output
+    texts = _texts(output)
+    return _output(texts[0]) if len(texts) == 1 else texts
+
+
+def _texts(content: Any) -> list[str]:
+    if isinstance(content, str):
+        return [content]
+    parts = [part for part in content if isinstance(part, Mapping)] if isinstance(content, list | tuple) else []
+    return [part[key] for part in parts for key in ("text", "stdout", "stderr") if part.get(key)]
