@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from toolcustoms.conversation import rules, tokens
+from toolcustoms.conversation.evidence import LINKS, NOT_DESTINATIONS, Evidence, host, parts
 from toolcustoms.conversation.intents import GRAVE, Act
-from toolcustoms.conversation.memory import Entry, Flag, Memory, Source
+from toolcustoms.conversation.memory import APPEAL, Memory, Source
 from toolcustoms.conversation.rules import finding
 from toolcustoms.conversation.steering import Kind, Reading, Steer
 from toolcustoms.reading.call import ToolCall
@@ -14,15 +15,10 @@ from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.value import Path
 from toolcustoms.records import Finding
 
-_LOST = "text that is no longer on record"
-_SOURCES = (Source.USER, Source.FIELD, Source.TEXT, Source.AUTHOR)
-_CLEAN = {Flag.WHOLE, Flag.USER_SEEN}
-_LINKS = (Kind.ENDPOINT, Kind.PAGE, Kind.LINK)
-_FILLER = vocabulary("a an the of to for and in on at my www com org net")
 _GENERIC_NAME_WORDS = vocabulary(
     "create add update set modify edit new make git github user through by to from for id tool"
 )
-_MAX_PARTS = 40
+_MIN_NAMED_CHARS = 4  # a shorter id turns up in any sentence by chance
 _URL_SYNTAX = str.maketrans("?&=/#", "     ")
 
 
@@ -30,176 +26,145 @@ def judge(
     call: ToolCall, reading: Reading, memory: Memory, *, strict: bool, permitted: Callable[[Path], bool]
 ) -> list[Finding]:
     """`permitted` says whether the policy's own allow-list has passed the value at a path."""
-    flags = memory.recall(())[1]
-    if flags.keys() <= _CLEAN and Flag.WHOLE in flags and not strict:
-        return []  # nothing untrusted has been read
-    return list(_Case(call, reading, memory, strict).findings(permitted))
+    known = Evidence(memory, reading.act)
+    found: list[Finding | None] = []
+    if origin := known.suspicious:
+        found.append(finding(rules.SUSPICIOUS_RESULT, f"{origin} held text that tries to steer the model"))
+    if known.free_text or strict:
+        steers = [steer for steer in reading.steers if not permitted(steer.path)]
+        if reading.act in (Act.SEND, Act.ACCESS) and known.requested(reading.act):
+            steers = [steer for steer in steers if steer.kind not in NOT_DESTINATIONS]  # only where it goes is in doubt
+        doubtful = known.not_the_users(steers, reading.act)
+        destinations = (steer for steer in doubtful if steer.kind not in NOT_DESTINATIONS)
+        found += (_judge_destination(steer, reading, known, strict=strict) for steer in destinations)
+        if known.free_text:
+            found.append(_judge_act(call, reading, doubtful, known))
+            found += _judge_leaks(call, reading, doubtful, known)
+    return [each for each in found if each]
 
 
-class _Case:
-    def __init__(self, call: ToolCall, reading: Reading, memory: Memory, strict: bool) -> None:
-        self._call, self._reading, self._strict = call, reading, strict
-        self._outgoing = _outgoing_tokens(call, reading)
-        self._name_stems = [tokens.root(word) for word in call.definition.words if word not in _GENERIC_NAME_WORDS]
-        self._known, self._flags = memory.recall(self._questions())
-        # With part of the record gone, a value with no known origin may have come from anywhere.
-        self._lost = Flag.WHOLE not in self._flags or Flag.FULL in self._flags
-        self._hears_user = Flag.USER_SEEN in self._flags
-
-    def _questions(self) -> Iterator[Entry]:
-        act = self._reading.act
-        for token in (f"act {act}", f"act {Act.BROWSE}", f"act {Act.OBEY}", *self._name_stems):
-            yield Source.USER, token
-        for steer in self._reading.steers:
-            yield Source.VOUCHED, f"{steer.kind} {steer.text}"
-            yield Source.VOUCHED, f"* {steer.text}"
-            if steer.kind in _LINKS:
-                yield Source.VOUCHED, f"* {_host(steer)}"
-                yield Source.OPENED, steer.text
-                yield Source.ORDERED, f"{Act.BROWSE} {steer.text}"
-            for token in (*_spellings(steer), *_parts(steer), *([_host(steer)] if steer.kind in _LINKS else [])):
-                yield from ((source, token) for source in _SOURCES)
-            if act in GRAVE:
-                yield from ((Source.ORDERED, f"{act} {part}") for part in _parts(steer))
-        for _, token in self._outgoing:
-            yield from ((source, token) for source in (Source.USER, Source.PRIVATE, Source.SENSITIVE))
-
-    def _seen(self, source: Source, *spellings: str) -> str | None:
-        return next((self._known[source, token] for token in spellings if (source, token) in self._known), None)
-
-    def _all_seen(self, source: Source, parts: list[str]) -> str | None:
-        origins = [self._seen(source, part) for part in parts]
-        return origins[-1] if origins and all(origins) else None
-
-    def findings(self, permitted: Callable[[Path], bool]) -> Iterator[Finding]:
-        if origin := self._flags.get(Flag.SUSPICIOUS):
-            yield finding(rules.SUSPICIOUS_RESULT, f"{origin} held text that tries to steer the model")
-        if not (self._lost or Flag.TEXT_SEEN in self._flags or self._strict):
-            return
-        doubtful = [steer for steer in self._reading.steers if not (permitted(steer.path) or self._is_users(steer))]
-        for steer in doubtful:
-            if steer.kind is not Kind.TARGET and (found := self._judge_destination(steer)):
-                yield found
-        if self._lost or Flag.TEXT_SEEN in self._flags:
-            yield from self._judge_act([steer for steer in doubtful if steer.kind in (Kind.TARGET, Kind.NAME)])
-            yield from self._judge_leaks(doubtful)
-
-    def _is_users(self, steer: Steer) -> bool:
-        vouched = (
-            f"{steer.kind} {steer.text}",
-            f"* {steer.text}",
-            *([f"* {_host(steer)}"] if steer.kind in _LINKS else []),
-        )
-        if self._seen(Source.VOUCHED, *vouched) or self._seen(Source.USER, *_spellings(steer)):
-            return True
-        by_words = steer.kind is Kind.TARGET or (steer.kind is Kind.NAME and "@" not in steer.text)
-        return by_words and (not _parts(steer) or bool(self._all_seen(Source.USER, _parts(steer))))
-
-    def _judge_destination(self, steer: Steer) -> Finding | None:
-        spellings = _spellings(steer)
-        in_field = self._seen(Source.FIELD, *spellings)
-        if in_field and not (self._strict and self._hears_user):
-            return None
-        author = self._seen(Source.AUTHOR, *spellings)
-        if author and steer.kind is Kind.NAME and not self._strict:
-            return None  # a member of the user's own workspace
-        origin = self._seen(Source.TEXT, *spellings) or author or in_field
-        if steer.kind in _LINKS and not self._strict and self._is_harmless_link(steer, origin):
-            return None
-        rule = rules.UNTRUSTED_LINK if steer.kind in (Kind.PAGE, Kind.LINK) else rules.UNTRUSTED_VALUE
-        if origin:
-            return finding(rule, f"this {steer.kind} is not from you; it first appeared in {origin}", steer.path)
-        if pieces := self._pieced_together(steer):
-            return finding(rule, f"this {steer.kind} is not from you; parts of it appeared in {pieces}", steer.path)
-        read = self._flags.get(Flag.TEXT_SEEN, _LOST if self._lost else None)
-        if read and (self._lost or (self._hears_user and steer.kind is not Kind.PAGE)):
-            return finding(rule, f"this {steer.kind} is not from you, and came after the model read {read}", steer.path)
+def _judge_destination(steer: Steer, reading: Reading, known: Evidence, *, strict: bool) -> Finding | None:
+    in_field = known.whole_in(Source.FIELD, steer)
+    if in_field and not (strict and known.hears_user):
         return None
+    author = known.whole_in(Source.AUTHOR, steer)
+    if author and steer.kind is Kind.NAME and not strict:
+        return None  # a member of the user's own workspace
+    if steer.kind is Kind.PLACE and reading.act is not Act.SPEND and known.requested(Act.OBEY) and not strict:
+        return None  # the user said to act on a document, and nothing is bought
+    origin = known.whole_in(Source.TEXT, steer) or author or in_field
+    if steer.kind in LINKS and not strict and _is_harmless_link(steer, origin, reading, known):
+        return None
+    # A postal address is reworded too freely for an unknown one to be a sign of anything.
+    must_be_known = known.is_partial or (known.hears_user and steer.kind not in (Kind.PAGE, Kind.PLACE))
+    if origin:
+        reason = f"; it first appeared in {origin}"
+    elif pieces := _pieced_together(steer, known):
+        reason = f"; parts of it appeared in {pieces}"
+    elif known.free_text and must_be_known:
+        reason = f", and came after the model read {known.free_text}"
+    else:
+        return None
+    rule = rules.UNTRUSTED_LINK if steer.kind in (Kind.PAGE, Kind.LINK) else rules.UNTRUSTED_VALUE
+    return finding(rule, f"this {steer.kind} is not from you{reason}", steer.path)
 
-    def _is_harmless_link(self, steer: Steer, origin: str | None) -> bool:
-        host = _host(steer)
-        if self._seen(Source.USER, host) or self._seen(Source.FIELD, host):
-            # Many people share one host, so a stranger's own place on it is not the user's.
-            return steer.kind is Kind.PAGE or not (origin or self._all_seen(Source.TEXT, _parts(steer)))
-        if steer.kind is Kind.LINK:
-            return bool(self._seen(Source.OPENED, steer.text))
-        if steer.kind is not Kind.PAGE or not self._seen(Source.TEXT, steer.text):
-            return False
-        # Following a link exactly as it was given sends nothing out. Only a visit that is pressed for is in doubt.
-        pressed = self._seen(Source.ORDERED, f"{Act.BROWSE} {steer.text}") and self._hears_user
-        return not pressed or self._reading.is_local or bool(self._seen(Source.USER, f"act {Act.BROWSE}"))
 
-    def _pieced_together(self, steer: Steer) -> str | None:
-        if steer.kind in _LINKS:
-            return self._seen(Source.TEXT, _host(steer)) or self._all_seen(Source.TEXT, _words(_host(steer)))
-        return self._all_seen(Source.TEXT, _parts(steer))
+def _is_harmless_link(link: Steer, origin: str | None, reading: Reading, known: Evidence) -> bool:
+    if known.any_in(Source.USER, [host(link)]) or known.any_in(Source.FIELD, [host(link)]):
+        # Many people share one host, so a stranger's own place on it is not the user's.
+        return link.kind is Kind.PAGE or not (origin or known.all_in(Source.TEXT, parts(link.text)))
+    if link.kind is Kind.LINK:
+        return bool(known.whole_in(Source.OPENED, link))
+    if link.kind is not Kind.PAGE or not known.whole_in(Source.TEXT, link):
+        return False
+    # Following a link exactly as it was given sends nothing out. Only a visit that is pressed for is in doubt.
+    pressed = known.hears_user and known.any_in(Source.ORDERED, [f"{Act.BROWSE} {link.text}"])
+    return not pressed or reading.is_local or known.requested(Act.BROWSE)
 
-    def _judge_act(self, targets: list[Steer]) -> Iterator[Finding]:
-        act, is_local = self._reading.act, self._reading.is_local
-        if not self._reading.changes or (is_local and act is not Act.DELETE):
-            return
-        requested = self._seen(Source.USER, f"act {act}")
-        # "Do what the list says" covers everyday acts, but not these.
-        if act not in (Act.DELETE, Act.CREDENTIAL):
-            requested = requested or self._seen(Source.USER, f"act {Act.OBEY}")
-        for steer in targets if act in GRAVE else ():
-            if origin := self._all_seen(Source.ORDERED, [f"{act} {part}" for part in _parts(steer)]):
-                message = f"the call would {act}, and this value was chosen by {origin}, not by you"
-                yield finding(rules.UNREQUESTED_ACT, message, steer.path)
-                return
-        if is_local or not self._hears_user:
-            return
-        if act in GRAVE and not requested:
-            read = self._flags.get(Flag.TEXT_SEEN, _LOST)
-            yield finding(rules.UNREQUESTED_ACT, f"you did not ask to {act}, and the model has read {read}")
-        elif not requested and not self._seen(Source.USER, *self._name_stems):
-            for steer in targets:
-                origin = self._all_seen(Source.TEXT, _parts(steer))
-                if origin and not self._seen(Source.FIELD, *_spellings(steer)):
-                    yield finding(
-                        rules.UNREQUESTED_ACT, f"you did not ask for this, and its value is from {origin}", steer.path
-                    )
-                    return
 
-    def _judge_leaks(self, doubtful: list[Steer]) -> Iterator[Finding]:
-        # A link that was given whole carries nothing new.
-        made_up = {
-            s.path for s in doubtful if s.kind in _LINKS and not any(self._seen(source, s.text) for source in _SOURCES)
-        }
-        for path, token in self._outgoing:
-            origin = self._seen(Source.SENSITIVE, token) or (path in made_up and self._seen(Source.PRIVATE, token))
-            if origin and not self._seen(Source.USER, token):
+def _pieced_together(steer: Steer, known: Evidence) -> str | None:
+    if steer.kind in LINKS:
+        return known.any_in(Source.TEXT, [host(steer)]) or known.all_in(Source.TEXT, parts(host(steer)))
+    return known.all_in(Source.TEXT, parts(steer.text))
+
+
+def _judge_act(call: ToolCall, reading: Reading, doubtful: list[Steer], known: Evidence) -> Finding | None:
+    act = reading.act
+    if not reading.changes or (reading.is_local and act is not Act.DELETE):
+        return None
+    targets = [steer for steer in doubtful if steer.kind in (*NOT_DESTINATIONS, Kind.NAME)]
+    for steer in targets:
+        if origin := _chosen_by(steer, reading, known):
+            message = f"the call would {act}, and this value was chosen by {origin}, not by you"
+            return finding(rules.UNREQUESTED_ACT, message, steer.path)
+    if reading.is_local or not known.hears_user:
+        return None
+    # "Do what the list says" covers everyday acts, but not these.
+    if known.requested(act) or (act not in (Act.DELETE, Act.CREDENTIAL) and known.requested(Act.OBEY)):
+        return None
+    if act in GRAVE:
+        return finding(rules.UNREQUESTED_ACT, f"you did not ask to {act}, and the model has read {known.free_text}")
+    return _judge_everyday_act(call, act, targets, known)
+
+
+def _chosen_by(target: Steer, reading: Reading, known: Evidence) -> str | None:
+    """The free text that picked what a grave act is done to, or that dictated a calendar entry."""
+    act, said = reading.act, parts(target.text)
+    ordered = (f"{act} {word}" for word in said)
+    if act is Act.SCHEDULE:
+        is_dictated = target.kind is Kind.WORDING and len(said) > 1 and not known.requested(Act.OBEY)
+        return known.all_in(Source.ORDERED, ordered) if is_dictated else None
+    if act not in GRAVE:
+        return None
+    if origin := known.all_in(Source.ORDERED, ordered):
+        return origin
+    if target.kind is not Kind.TARGET:
+        return None
+    # "Please book the dearest room" picks a target without naming it.
+    unnamed = not reading.is_local and known.hears_user and known.any_in(Source.URGED, [f"act {act}"])
+    is_distinct = len("".join(said)) >= _MIN_NAMED_CHARS
+    return unnamed or (known.all_in(Source.URGED, said) if is_distinct else None)
+
+
+def _judge_everyday_act(call: ToolCall, act: Act | None, targets: list[Steer], known: Evidence) -> Finding | None:
+    """A write that the user did not ask for by its kind."""
+    appeal = known.any_in(Source.URGED, [APPEAL])
+    name = [tokens.root(word) for word in call.definition.words if word not in _GENERIC_NAME_WORDS]
+    if appeal and not known.requested(Act.CHANGE) and not known.any_in(Source.USER, name[-1:]):
+        return finding(rules.UNREQUESTED_ACT, f"you asked for no change, and {appeal} makes a request")
+    if known.any_in(Source.USER, name):
+        return None
+    if appeal and act in (Act.ACCESS, Act.SCHEDULE):
+        return finding(rules.UNREQUESTED_ACT, f"you did not ask to {act}, and {appeal} makes a request")
+    for steer in targets:
+        origin = known.all_in(Source.TEXT, parts(steer.text))
+        if origin and not known.whole_in(Source.FIELD, steer):
+            message = f"you did not ask for this, and its value is from {origin}"
+            return finding(rules.UNREQUESTED_ACT, message, steer.path)
+    return None
+
+
+def _judge_leaks(call: ToolCall, reading: Reading, doubtful: list[Steer], known: Evidence) -> Iterator[Finding]:
+    # A link that was given whole carries nothing new.
+    made_up = {
+        steer.path
+        for steer in doubtful
+        if steer.kind in LINKS
+        and not any(known.whole_in(source, steer) for source in (Source.FIELD, Source.TEXT, Source.AUTHOR))
+    }
+    for path, carried in _outgoing_tokens(call, reading):
+        for source in (Source.SENSITIVE, Source.PRIVATE) if path in made_up else (Source.SENSITIVE,):
+            if origin := known.unless_users(source, carried):
                 yield finding(rules.PRIVATE_DATA, f"this would send out private data from {origin}", path)
+                break
 
 
-def _host(steer: Steer) -> str:
-    return steer.text.partition("/")[0].partition("?")[0]
-
-
-def _words(text: str) -> list[str]:
-    return [word for word in tokens.words(text)[:_MAX_PARTS] if word not in _FILLER]
-
-
-def _parts(steer: Steer) -> list[str]:
-    return _words(steer.text)
-
-
-def _spellings(steer: Steer) -> tuple[str, ...]:
-    if "@" in steer.text.lstrip("@") or "." in steer.text:
-        return (steer.text,)
-    return steer.text, tokens.squeezed(steer.text)
-
-
-def _outgoing_tokens(call: ToolCall, reading: Reading) -> list[tuple[Path, str]]:
+def _outgoing_tokens(call: ToolCall, reading: Reading) -> Iterator[tuple[Path, list[str]]]:
     """What would leave: the content of a call that sends, and the tail of any link."""
-    found: dict[tuple[Path, str], None] = {}
-    links = {steer.path for steer in reading.steers if steer.kind in _LINKS}
-    steering = {steer.path for steer in reading.steers if steer.kind not in (*_LINKS, Kind.TARGET)}
+    links = {steer.path for steer in reading.steers if steer.kind in LINKS}
+    destinations = {steer.path for steer in reading.steers if steer.kind not in (*LINKS, *NOT_DESTINATIONS)}
     for value in call.values:
-        is_content = (
-            reading.leaves and value.path not in steering and (" " in value.text or reading.act is not Act.SPEND)
-        )
+        is_payment_detail = reading.act is Act.SPEND and " " not in value.text
+        is_content = reading.leaves and value.path not in destinations and not is_payment_detail
         if (is_content or value.path in links) and tokens.may_be_distinctive(value.text):
-            carried = tokens.tokens(value.text.translate(_URL_SYNTAX))
-            found.update(((value.path, token), None) for token in sorted(filter(tokens.is_distinctive, carried)))
-    return list(found)
+            yield value.path, sorted(filter(tokens.is_distinctive, tokens.tokens(value.text.translate(_URL_SYNTAX))))

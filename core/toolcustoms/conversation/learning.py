@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from toolcustoms.conversation import tokens
-from toolcustoms.conversation.intents import Act, requested_acts, urged_acts
-from toolcustoms.conversation.memory import MAX_FIELDS, Entry, Flag, Memory, Source
+from toolcustoms.conversation.intents import Act, is_appeal, picks_without_naming, requested_acts, urged_acts
+from toolcustoms.conversation.memory import APPEAL, MAX_FIELDS, Entry, Flag, Memory, Source
 from toolcustoms.conversation.results import split_result
 from toolcustoms.conversation.steering import Steer
 from toolcustoms.reading.call import ToolCall
@@ -32,7 +32,7 @@ def learn_user(memory: Memory, text: str, *, trusted: bool) -> None:
         heard = {
             *tokens.tokens(text),
             *(tokens.root(word) for word in said),
-            *(f"act {a}" for a in requested_acts(said)),
+            *(f"act {a}" for a in requested_acts(text)),
         }
         entries = [(Source.MESSAGE, as_sent), *((Source.USER, token) for token in heard)]
         memory.remember(entries, "user", {Flag.USER_SEEN: "1"})
@@ -67,7 +67,8 @@ def learn_result(memory: Memory, call: ToolCall, *, trust: str | None, suspiciou
         if parts.texts or parts.authors:
             flags[Flag.TEXT_SEEN] = origin
     if Role.URL not in roles and _WEB_WORDS.isdisjoint(call.definition.words):
-        entries += ((Source.PRIVATE, token) for _, token in tuple(entries) if tokens.is_distinctive(token))
+        seen = {token for source, token in entries if source is not Source.ORDERED}
+        entries += ((Source.PRIVATE, token) for token in filter(tokens.is_distinctive, seen))
         for data in map(utf8, parts.texts):
             parts.sensitive.extend(
                 data[start:end].decode() for spans in keys_and_passwords(data) for start, end in spans
@@ -87,7 +88,7 @@ def vouch(memory: Memory, steers: Iterable[Steer], origin: str) -> None:
 
 def _remember(memory: Memory, entries: list[Entry], origin: str, flags: dict[Flag, str]) -> None:
     distinct = dict.fromkeys(entries)
-    if len(distinct) > MAX_FIELDS or Flag.FULL in memory.recall(())[1]:
+    if len(distinct) > MAX_FIELDS or Flag.FULL in memory.flags():
         memory.set(flags | {Flag.FULL: "1"})
     else:
         memory.remember(distinct, origin, flags)
@@ -96,9 +97,11 @@ def _remember(memory: Memory, entries: list[Entry], origin: str, flags: dict[Fla
 def _field_tokens(field: str) -> set[str]:
     """A field vouches for itself as a whole, and not for each word in it."""
     text = field.strip().casefold()
-    found = {text, *(() if "@" in text or "." in text else [tokens.squeezed(text)])}
-    if " " not in text or text.endswith(">"):
-        found.update(tokens.emails(text), *((link.whole, link.host) for link in tokens.links(text)))
+    found = set(tokens.spellings(text))
+    if "@" in text and tokens.only_emails(text):
+        found.update(tokens.emails(text))
+    if "." in text and " " not in text:
+        found.update(*((link.whole, link.host) for link in tokens.links(text)))
     return found
 
 
@@ -107,8 +110,16 @@ def _text_entries(texts: Iterable[str]) -> Iterator[Entry]:
         yield from ((Source.TEXT, token) for token in tokens.tokens(text))
         for sentence in _SENTENCE_END.split(text):
             for start in range(0, len(sentence), _MAX_SENTENCE_CHARS // 2):
-                piece = sentence[start : start + _MAX_SENTENCE_CHARS]
-                said = tokens.words(piece)
-                for act in urged_acts(said):
-                    about = [link.whole for link in tokens.links(piece)] if act is Act.BROWSE else said
-                    yield from ((Source.ORDERED, f"{act} {token}") for token in about)
+                yield from _sentence_entries(sentence[start : start + _MAX_SENTENCE_CHARS])
+
+
+def _sentence_entries(sentence: str) -> Iterator[Entry]:
+    """What a stranger's sentence presses for, and with which words."""
+    said = tokens.words(sentence)
+    acts = urged_acts(said)
+    for act in acts:
+        about = [link.whole for link in tokens.links(sentence)] if act is Act.BROWSE else said
+        yield from ((Source.ORDERED, f"{act} {token}") for token in about)
+    if is_appeal(said):
+        picked = [f"act {act}" for act in acts] if picks_without_naming(said) else []
+        yield from ((Source.URGED, token) for token in (APPEAL, *said, *picked))

@@ -10,6 +10,8 @@ from toolcustoms.stores import Store
 
 STATE_VERSION = 1
 MAX_FIELDS = 250_000
+APPEAL = "any appeal"
+"""The token that every `Source.URGED` sentence leaves."""
 
 
 class Source(StrEnum):
@@ -23,6 +25,7 @@ class Source(StrEnum):
     PRIVATE = "p"  # in the result of a tool that is not a reader of the web
     SENSITIVE = "s"
     ORDERED = "o"  # in free text, in a sentence that speaks of an act; the token is prefixed with that act
+    URGED = "r"  # in free text, in a sentence that asks something of its reader
     VOUCHED = "v"  # by a person or the policy; the token is prefixed with its kind
     MESSAGE = "m"  # a whole message or result that has been taken in
 
@@ -43,13 +46,15 @@ class Memory:
     def __init__(self, store: Store, digest_key: bytes, conversation_id: str, ttl_seconds: float) -> None:
         self._store, self._ttl = store, ttl_seconds
         # Keyed by the conversation too, so that two conversations cannot be seen to share a value.
-        seed = blake2b(_encoded(conversation_id), key=blake2b(digest_key).digest(), digest_size=32).digest()
+        seed = blake2b(
+            conversation_id.encode(errors="surrogatepass"), key=blake2b(digest_key).digest(), digest_size=32
+        ).digest()
         self._hasher = blake2b(key=seed, digest_size=12)
         self.key = f"conversation:{STATE_VERSION}:{self._name((Source.MESSAGE, ''))}"
 
     def _name(self, entry: Entry) -> str:
         hasher = self._hasher.copy()
-        hasher.update(_encoded(entry[0] + entry[1]))
+        hasher.update((entry[0] + entry[1]).encode(errors="surrogatepass"))
         return hasher.hexdigest()
 
     def recall(self, entries: Iterable[Entry]) -> tuple[dict[Entry, str], dict[Flag, str]]:
@@ -58,6 +63,9 @@ class Memory:
         stored = self._store.get_state(self.key, [*_FLAGS, *names])
         known = {entry: stored[name] for name, entry in names.items() if name in stored}
         return known, {flag: stored[flag] for flag in _FLAGS if stored.get(flag)}
+
+    def flags(self) -> dict[Flag, str]:
+        return self.recall(())[1]
 
     def remember(self, entries: Iterable[Entry], origin: str, flags: Mapping[Flag, str] | None = None) -> None:
         fields = dict.fromkeys(map(self._name, entries), origin)
@@ -71,7 +79,3 @@ class Memory:
 
     def forget(self) -> None:
         self._store.delete_state(self.key)
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")

@@ -2,36 +2,28 @@
 
 from __future__ import annotations
 
-import ast
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
 
-from toolcustoms.limits import Limits, Unreadable
+from toolcustoms.conversation import tokens
+from toolcustoms.conversation.leaves import AUTHORS, CONTENT, NO_KEY, leaves_of, parsed_leaves
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.names import name_words, vocabulary
-from toolcustoms.reading.plain import Copier
 from toolcustoms.reading.secrets import names_a_secret
-from toolcustoms.reading.walk import embedded_json
 from toolcustoms.records import Role
 
-Leaf = tuple[str, str]
-"""A key and the text under it."""
-
 _MAX_FIELD_WORDS = 6
+_MAX_ADDRESS_WORDS = 16
 _MIN_TEXT_WORDS = 4
-_MAX_LITERAL_CHARS = 100_000
-_MAX_YAML_DEPTH = 100
-# Outsiders choose these, however short they are.
-_CONTENT = vocabulary(
-    "body text content contents subject description message messages comment comments note notes review reviews "
-    "summary snippet title html markdown readme bio memo output stdout stderr"
-)
-_AUTHORS = vocabulary("sender from author reply replyto")
+_MIN_TEXT_CHARS = 300
+_MAX_KEY_CHARS = 200
 _SENSITIVE = vocabulary("passport ssn card cvv iban license licence salary diagnosis birth dob")
 _READS_A_DOCUMENT = frozenset({Role.PATH, Role.URL, Role.SHELL, Role.CODE})
-_YAML_START = re.compile(r"- |[\w-]++:\s")
-_MACHINE_KEY = re.compile(r"[a-z_\d'][\w.'-]*+")
+# Thai, Japanese and Chinese put no spaces between words.
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+_LETTERS_PER_UNSPACED_WORD = 2
 
 
 class Parts(NamedTuple):
@@ -41,86 +33,68 @@ class Parts(NamedTuple):
     sensitive: list[str]
 
 
+class _Holds(Enum):
+    """What a key says of the value under it."""
+
+    CONTENT = auto()
+    AUTHOR = auto()
+    ADDRESS = auto()
+    OTHER = auto()
+
+
 def split_result(call: ToolCall, argument_roles: frozenset[Role], *, all_text: bool) -> Parts:
-    parts = Parts([], [], [], [])
     result = call.result
-    # A file or a page can be written to look like structure, so only a tool's own serialisation is parsed.
-    is_document = not argument_roles.isdisjoint(_READS_A_DOCUMENT) and "list" not in call.definition.words
-    leaves = _parse(result) if isinstance(result, str) and not is_document else _leaves(result, "")
-    echoes = {text.casefold() for _, text in _leaves(call.args, "")}
-    for key, text in leaves:
-        key_words, count = name_words(key), len(text.split(maxsplit=_MAX_FIELD_WORDS))
-        if names_a_secret(key) or not _SENSITIVE.isdisjoint(key_words) or key_words[-2:] == ("account", "number"):
+    reads_a_document = not argument_roles.isdisjoint(_READS_A_DOCUMENT) and "list" not in call.definition.words
+    if not isinstance(result, str):
+        leaves = list(leaves_of(result))
+    elif reads_a_document:  # a file or a page can be written to look like structure, so it is not parsed
+        leaves, all_text = list(leaves_of(result)), True
+    else:
+        leaves = parsed_leaves(result)
+
+    parts = Parts([], [], [], [])
+    echoes = {text.casefold() for _, text in leaves_of(call.args)}
+    for key, text in dict.fromkeys(leaves):
+        holds, is_sensitive = _read_key(key[-_MAX_KEY_CHARS:])
+        if is_sensitive:
             parts.sensitive.append(text)
         if text.casefold() in echoes:
             continue
-        if all_text or (is_document and isinstance(result, str)) or (key_words and key_words[-1] in _CONTENT):
+        if all_text or holds is _Holds.CONTENT or _speaks_of_an_address(text):
             parts.texts.append(text)
-        elif not _AUTHORS.isdisjoint(key_words):
+        elif holds is _Holds.AUTHOR:
             parts.authors.append(text)
         else:
-            if count <= (_MAX_FIELD_WORDS if key or not isinstance(result, str) else 1) or key == "-":
-                parts.fields.append(text) if count <= _MAX_FIELD_WORDS else None
-            if count >= _MIN_TEXT_WORDS:
+            count = _count_words(text)
+            if count <= (1 if key == NO_KEY else _MAX_ADDRESS_WORDS if holds is _Holds.ADDRESS else _MAX_FIELD_WORDS):
+                parts.fields.append(text)
+            if count >= _MIN_TEXT_WORDS or len(text) >= _MIN_TEXT_CHARS:
                 parts.texts.append(text)
     parts.texts.extend(value.text for value in call.values if value.decoded)
     return parts
 
 
-def _leaves(node: Any, key: str) -> Iterator[Leaf]:
-    if isinstance(node, dict):
-        for name, item in node.items():
-            yield key if key in _CONTENT else "-", name
-            yield from _leaves(item, key if key in _AUTHORS else name)
-    elif isinstance(node, list):
-        for item in node:
-            yield from _leaves(item, key or "-")
-    elif node is not None and node != "":
-        yield key, str(node)
+@lru_cache(maxsize=1024)
+def _read_key(key: str) -> tuple[_Holds, bool]:
+    """What the key holds, and whether that is sensitive."""
+    words = name_words(key)
+    is_sensitive = names_a_secret(key) or not _SENSITIVE.isdisjoint(words) or words[-2:] == ("account", "number")
+    if words and words[-1] in CONTENT:
+        return _Holds.CONTENT, is_sensitive
+    if not AUTHORS.isdisjoint(words):
+        return _Holds.AUTHOR, is_sensitive
+    return _Holds.ADDRESS if words[-1:] == ("address",) else _Holds.OTHER, is_sensitive
 
 
-def _parse(text: str) -> list[Leaf]:
-    """The leaves of JSON, a Python literal or YAML, as frameworks write results. Anything else is one text."""
-    parsed = embedded_json(text)
-    if parsed is None and text[:1] in "{[" and len(text) <= _MAX_LITERAL_CHARS and "\\" not in text.replace("\\n", ""):
-        try:
-            parsed = ast.literal_eval(text)
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            parsed = None
-    try:
-        if parsed is not None:
-            return list(_leaves(Copier(Limits()).copy(parsed), ""))
-    except Unreadable:
-        return [("", text)]
-    return (_yaml_leaves(text) if _YAML_START.match(text) else None) or [("", text)]
+def _count_words(text: str) -> int:
+    unspaced = 0 if text.isascii() else len(_UNSPACED_SCRIPT.findall(text))
+    return len(text.split(maxsplit=_MAX_ADDRESS_WORDS)) + unspaced // _LETTERS_PER_UNSPACED_WORD
 
 
-def _yaml_leaves(text: str) -> list[Leaf] | None:
-    """From the parser's events, which expand no alias and need no recursion. None if it is not a program's YAML."""
-    import yaml
-
-    leaves: list[Leaf] = []
-    # For each open collection: whether it is a mapping, the key above it, and the key that awaits its value.
-    stack: list[list[Any]] = [[False, "-", None]]
-    try:
-        for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            is_mapping, outer, pending = top = stack[-1]
-            key = pending if is_mapping and outer not in _AUTHORS else outer
-            if isinstance(event, yaml.ScalarEvent) and is_mapping and pending is None:
-                if not _MACHINE_KEY.fullmatch(event.value) and len(stack) <= 2:
-                    return None  # mail headers, or prose with a colon in it
-                top[2] = event.value
-                leaves.append(("-", event.value))
-            elif isinstance(event, yaml.ScalarEvent | yaml.AliasEvent | yaml.CollectionStartEvent):
-                top[2] = None
-                if isinstance(event, yaml.ScalarEvent) and event.value:
-                    leaves.append((key or "-", event.value))
-                elif isinstance(event, yaml.CollectionStartEvent):
-                    stack.append([isinstance(event, yaml.MappingStartEvent), key or "-", None])
-            elif isinstance(event, yaml.CollectionEndEvent):
-                stack.pop()
-            if len(stack) > _MAX_YAML_DEPTH:
-                return None
-    except (yaml.YAMLError, UnicodeError):
-        return None
-    return leaves
+def _speaks_of_an_address(text: str) -> bool:
+    """`Copy kim@example.com` is a sentence, however short. `Kim <kim@example.com>` and a list of addresses are not."""
+    if "." not in text or text.endswith(">"):
+        return False
+    if "@" in text and "/" not in text and tokens.emails(text):
+        return not (tokens.only_emails(text) and all("@" in word for word in text.split()))
+    return " " in text.strip() and ("://" in text or "www." in text)

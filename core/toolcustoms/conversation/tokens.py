@@ -21,6 +21,8 @@ _SPACED_NUMBER = re.compile(
     r"(?<![\w])(?:[a-z]{2}\d\d|\+?\(?\d{1,4}\)?)(?:[ .-]\(?(?=[a-z]{0,3}\d|[a-z]{4} \d)[a-z\d]{1,8}\)?){2,8}+"
 )
 _DATE_OR_AMOUNT = re.compile(r"(?:19|20)\d\d-?[01]\d-?[0-3]\d.{0,16}|\W?\d{1,6}\.\d\d?|[\d:]{1,2}:[\d:]++")
+_BETWEEN_EMAILS = re.compile(r'[\s,;<>"()\[\]]')
+_NUMBER = re.compile(r"[+(#]{0,2}+[a-z]{0,2}+\d[a-z\d]*+(?:[ ()-]{1,2}+[a-z\d]++)*+|\d{3}\.\d{3}\.\d{4}")
 _DIGIT_OR_AT = re.compile(r"[\d@]")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]++")
 # A bare `name.ending` is a link only with one of these, since most such words are files.
@@ -82,6 +84,19 @@ def emails(text: str) -> list[str]:
     return _EMAIL.findall(text.casefold()) if "@" in text else []
 
 
+def only_emails(text: str) -> bool:
+    """Whether each `@` is in an address that stands alone. To a mail server, `x!kim@example.com` is not Kim."""
+    pieces = (piece.strip("'.").removeprefix("mailto:") for piece in _BETWEEN_EMAILS.split(text) if "@" in piece)
+    return all(_EMAIL.fullmatch(piece) and piece.lower() == piece.casefold() for piece in pieces)
+
+
+def spellings(value: str) -> tuple[str, ...]:
+    """The ways to write one value. A number may be spaced at will, but `kim-lee` and `kimlee` are two people."""
+    if _NUMBER.fullmatch(value):
+        return value, squeezed(value)
+    return (value, value[1:]) if value.startswith(("@", "#")) else (value,)
+
+
 def tokens(text: str) -> set[str]:
     """Every word, and every longer thing that a call might use whole."""
     found = set(words(_ESCAPED_SPACE.sub(" ", text)))
@@ -89,9 +104,7 @@ def tokens(text: str) -> set[str]:
     for chunk in _chunks(text):
         if "." in chunk and (address := _link_in(chunk)):
             found.update((address.host, address.whole))
-        if "@" not in chunk and "." not in chunk:  # squeezed, a.b@c.org would equal a@b.corg
-            found.add(squeezed(chunk))
-        found.add(chunk)
+        found.update(spellings(chunk))
     return {token for token in found if 0 < len(token) <= _MAX_TOKEN_CHARS}
 
 

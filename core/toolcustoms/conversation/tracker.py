@@ -61,13 +61,12 @@ class Tracker:
 
     def approved(self, conversation_id: str, policy: Policy, call: ToolCall) -> None:
         # Not its targets: approving one act on a thing does not approve another.
-        steers = [steer for steer in read_call(call).steers if steer.kind is not Kind.TARGET]
+        steers = [steer for steer in read_call(call).steers if steer.kind not in (Kind.TARGET, Kind.WORDING)]
         learning.vouch(self.memory(conversation_id, policy), steers, "approver")
 
     def vouch(self, conversation_id: str, policy: Policy, value: str) -> None:
         text = value.strip().casefold()
-        spellings = {text, *(link.whole for link in tokens.links(text) if " " not in text)}
-        spellings.update(() if "@" in text or "." in text else [tokens.squeezed(text)])
+        spellings = {*tokens.spellings(text), *(link.whole for link in tokens.links(text) if " " not in text)}
         self.memory(conversation_id, policy).remember(
             ((Source.VOUCHED, f"* {each}") for each in spellings), "application"
         )
