@@ -18,11 +18,14 @@ from toolcustoms.errors import (
     NotApprovedReason,
     OutsideRoot,
     PolicyError,
+    RefusalReason,
     StoreDamaged,
     StoreError,
     StoreUnavailable,
     UnguardedTool,
     UnguardedToolWarning,
+    VouchConfigError,
+    VouchRefusedError,
 )
 from toolcustoms.gate.approval import Approval, ApprovalRequest
 from toolcustoms.gate.decorator import guard
@@ -32,7 +35,10 @@ from toolcustoms.policy import DEFAULT_POLICY, STRICT_POLICY, Policy, confine
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.records import Decision, Effect, Finding, Role, Severity, Subject, ToolSpec, Verdict
 from toolcustoms.stores import MemoryStore, RedisStore, SQLiteStore, Store
+from toolcustoms.trust.credentials import mint_credential
 from toolcustoms.trust.keys import KeyPair, generate_key_pair
+from toolcustoms.trust.manifests import Publisher, sign_manifest
+from toolcustoms.trust.pins import Pins
 
 __version__ = "0.1.0"
 
@@ -61,9 +67,12 @@ __all__ = [
     "MemoryStore",
     "NotApprovedReason",
     "OutsideRoot",
+    "Pins",
     "Policy",
     "PolicyError",
+    "Publisher",
     "RedisStore",
+    "RefusalReason",
     "Reputation",
     "Role",
     "SQLiteStore",
@@ -79,10 +88,14 @@ __all__ = [
     "UnguardedTool",
     "UnguardedToolWarning",
     "Verdict",
+    "VouchConfigError",
+    "VouchRefusedError",
     "confine",
     "decline",
     "generate_key_pair",
     "guard",
+    "mint_credential",
+    "sign_manifest",
     "static_reputation",
     "terminal_prompt",
 ]

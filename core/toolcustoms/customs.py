@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime
 from inspect import iscoroutinefunction
 from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.audit.events import Event, EventFilter
@@ -15,12 +16,14 @@ from toolcustoms.audit.trail import Listener
 from toolcustoms.audit.verify import ChainStatus, sign_if_intact, verify_chain
 from toolcustoms.chat import Conversation
 from toolcustoms.conversation.memory import Flag
-from toolcustoms.engine import Context, Engine, Stats
+from toolcustoms.engine import Context, Engine, Origin, Stats
 from toolcustoms.gate import enforcing
 from toolcustoms.gate.approval import AskHook
 from toolcustoms.gate.gate import Gate
-from toolcustoms.records import Decision, ToolSpec, Verdict
+from toolcustoms.records import Decision, Subject, ToolSpec, Verdict
+from toolcustoms.trust.detector import trust_detector
 from toolcustoms.trust.keys import KeyPair
+from toolcustoms.trust.manifests import TrustedPublishers, as_publishers
 
 
 class Customs(Engine):
@@ -50,6 +53,19 @@ class Customs(Engine):
     ) -> Verdict:
         gate = Gate(self, on_ask=on_ask, ask_timeout_seconds=ask_timeout_seconds, context=context)
         return await enforcing.aenforce(gate, tool, args)
+
+    def inspect_manifest(
+        self, tool: str | ToolSpec, manifest: Mapping[str, Any] | None = None, *, trusted_publishers: TrustedPublishers
+    ) -> Verdict:
+        """Checks one manifest, or the spec's own, against these publishers, and checks nothing else."""
+        spec = ToolSpec(name=tool) if isinstance(tool, str) else tool
+        spec = spec if manifest is None else replace(spec, manifest=manifest)
+        detector = trust_detector(as_publishers(trusted_publishers), None)
+        return self.examine(Subject.DEFINITION, spec, None, Origin(), detectors=[detector]).verdict
+
+    def definitions(self) -> list[ToolSpec]:
+        """The definitions seen so far, as the adapters gave them: what to pin or to sign."""
+        return self._reader.known()
 
     def conversation(self, id: str | None = None, *, context: Context | None = None) -> Conversation:
         """A new conversation, or with `id` one that is kept in the store.

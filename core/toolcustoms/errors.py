@@ -94,3 +94,36 @@ class CheckUnavailable(CallBlocked):
 
     def _outcome(self) -> str:
         return "was stopped because it could not be checked"
+
+
+class RefusalReason(StrEnum):
+    NO_CREDENTIAL = "no credential"
+    DID_NOT_VERIFY = "credential did not verify"
+    REVOCATION_UNAVAILABLE = "revocation status unavailable"
+    UNTRUSTED_ISSUER = "untrusted issuer"
+    DOES_NOT_MATCH = "credential does not match request"
+    MALFORMED_RULES = "malformed rules"
+    INVALID_RESOURCE = "invalid resource"
+    UNKNOWN_DID = "unknown did"
+    NO_MATCHING_RULE = "no matching rule"
+    OUTSIDE_SCOPE = "resource outside scope"
+    REPLAYED = "credential replayed"
+
+
+class VouchRefusedError(CustomsError):
+    """A call has no credential that authorises it. `reason` is stable; `detail` is for people."""
+
+    def __init__(self, reason: RefusalReason | str, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail = RefusalReason(reason), detail
+
+    def __str__(self) -> str:
+        return f"{self.reason} ({self.detail})" if self.detail else str(self.reason)
+
+
+class VouchConfigError(CustomsError):
+    """A protected server's rules, issuers or target are missing or malformed, so it does not start."""
+
+    def __init__(self, message: str, reason: RefusalReason | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason

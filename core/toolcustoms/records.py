@@ -120,6 +120,8 @@ class ToolSpec(Record):
                 object.__setattr__(self, name, kind())
             elif not isinstance(given, kind if kind is str else Mapping):
                 raise ValueError(f"a tool's {name} must be a {kind.__name__}, not {type(given).__name__}")
+        if not isinstance(self.manifest, Mapping | None):
+            raise ValueError("a tool's manifest must be the mapping that sign_manifest returns")
         if self.effects is not None:
             listed = [self.effects] if isinstance(self.effects, str) else self.effects
             object.__setattr__(self, "effects", frozenset(map(Effect, listed)))

@@ -8,6 +8,7 @@ from toolcustoms.detectors import DEFAULT_DETECTORS, reputation
 from toolcustoms.records import Severity
 
 CONVERSATION = "conversation.untrusted-origin"
+TRUST = "metadata.trust"
 POLICY = "policy"
 ENGINE = "engine"
 
@@ -34,6 +35,24 @@ CONVERSATION_RULES = _listed(
         "origin.suspicious-result": "An earlier result tried to steer the model",
     },
 )
+TRUST_RULES = [
+    *_listed(
+        TRUST,
+        Severity.CRITICAL,
+        {
+            "publisher.unsigned": "Publishers are pinned, and the tool has neither a manifest nor a pin",
+            "publisher.untrusted": "The manifest's publisher is not trusted for this tool",
+            "publisher.altered": "The manifest's signature, tool or definition does not match",
+            "publisher.wrong-version": "The manifest is for another version than the one configured",
+            "pin.changed": "The definition changed since it was pinned",
+        },
+    ),
+    *_listed(
+        TRUST,
+        Severity.INFO,
+        {"pin.unpinned": "The lock file does not list this tool", "publisher.verified": "The manifest is valid"},
+    ),
+]
 # Medium where the policy says to ask.
 POLICY_RULES = _listed(
     POLICY,
@@ -63,6 +82,7 @@ ENGINE_RULES = _listed(
 CATALOGUE = (
     *(Listed(rule.id, rule.detector, rule.severity, rule.message) for each in DEFAULT_DETECTORS for rule in each.rules),
     *(Listed(found.rule, found.detector, found.severity, found.message) for found in reputation.FINDINGS.values()),
+    *TRUST_RULES,
     *CONVERSATION_RULES,
     *POLICY_RULES,
     *ENGINE_RULES,

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 from toolcustoms.audit.trail import Context, Origin, Trail
 from toolcustoms.conversation import learning
@@ -22,11 +23,14 @@ from toolcustoms.engine.stats import Tally
 from toolcustoms.errors import StoreError
 from toolcustoms.limits import Limits
 from toolcustoms.policy import DEFAULT_POLICY, Policy
-from toolcustoms.reading.call import Reader, ToolCall
+from toolcustoms.reading.call import Definition, Reader, ToolCall
 from toolcustoms.reading.masking import label, mask
 from toolcustoms.reading.plain import Copier
 from toolcustoms.records import Decision, Subject, ToolSpec, Verdict
 from toolcustoms.stores import MemoryStore, Store, open_store
+from toolcustoms.trust.detector import VERIFIED, trust_detector
+from toolcustoms.trust.manifests import TrustedPublishers, as_publishers
+from toolcustoms.trust.pins import Pins
 
 _log = logging.getLogger("toolcustoms")
 _CONTEXT_LIMITS = Limits(max_text_chars=2**16, max_values=10_000)
@@ -56,6 +60,8 @@ class Engine:
         record_args: bool = False,
         allow_unrecorded: bool = False,
         digest_key: bytes | None = None,
+        trusted_publishers: TrustedPublishers | None = None,
+        pins: Pins | str | os.PathLike[str] | None = None,
         limits: Limits | None = None,
     ) -> None:
         chosen = list(detectors)
@@ -67,6 +73,12 @@ class Engine:
         )
         if reputation is not None:
             chosen.append(reputation_detector(reputation))
+        self.pins = pins if isinstance(pins, Pins | None) else Pins.load(pins)
+        if trusted_publishers is not None or self.pins is not None:
+            chosen.append(
+                trust_detector(None if trusted_publishers is None else as_publishers(trusted_publishers), self.pins)
+            )
+        self._announced: WeakSet[Definition] = WeakSet()
         self._detectors = {
             subject: [detector for detector in chosen if subject in getattr(detector, "subjects", [Subject.CALL])]
             for subject in Subject
@@ -139,6 +151,7 @@ class Engine:
         *,
         result: object = None,
         record: bool = True,
+        detectors: Sequence[Detector] | None = None,
     ) -> Inspection:
         """One inspection of any kind."""
         if not isinstance(tool, str | ToolSpec):
@@ -149,7 +162,7 @@ class Engine:
             if origin.context:
                 context = Copier(_CONTEXT_LIMITS).copy(dict(origin.context))
             call = self._reader.read(subject, tool, args, result, policy.briefing(name))
-            found = detect(self._detectors[subject], call)
+            found = detect(detectors or self._detectors[subject], call)
             if subject is Subject.CALL and origin.conversation_id is not None and policy.tracking.enabled:
                 found += self.tracker.judge(origin.conversation_id, policy, call, context)
             decision, enforced, found = policy.rule_on(name, call, distinct(found) if found else found, context)
@@ -191,6 +204,8 @@ class Engine:
                 findings=verdict.findings,
                 call=call,
             )
+            if verdict.findings and call is not None:
+                self._announce_publisher(inspection, call.definition)
         except StoreError as error:
             if verdict.enforced:
                 raise outage(verdict.tool, error, verdict.findings) from error
@@ -199,6 +214,15 @@ class Engine:
             object.__setattr__(verdict, "sequence", sequence)  # building the record again would cost more than hashing
         self._tally.count(verdict.decision, verdict.findings)
         return inspection
+
+    def _announce_publisher(self, inspection: Inspection, definition: Definition) -> None:
+        """Once for each definition, not with each of its calls."""
+        verdict, manifest = inspection.verdict, definition.spec.manifest
+        if manifest and definition not in self._announced and any(found.rule == VERIFIED for found in verdict.findings):
+            self._announced.add(definition)
+            self.note(
+                VERIFIED, inspection.origin, verdict.tool, publisher=manifest["publisher"], version=manifest["version"]
+            )
 
     def learn(self, inspection: Inspection, subject: Subject) -> None:
         """Adds what an inspection showed to its conversation. Raises `StoreError`."""

@@ -2,20 +2,29 @@
 
 from toolcustoms.gate.approval import Approval, ApprovalRequest, AskHook
 from toolcustoms.gate.cleared import Cleared
+from toolcustoms.gate.credentials import CredentialGate, CredentialOptions, ServerCall
 from toolcustoms.gate.dialogue import Dialogue, PastResult
 from toolcustoms.gate.gate import Gate, GateOptions
 from toolcustoms.gate.notices import refusal_notice
 from toolcustoms.gate.question import Question
+from toolcustoms.reading.documents import parse_json
+from toolcustoms.reading.masking import label, printable
 
 __all__ = [
     "Approval",
     "ApprovalRequest",
     "AskHook",
     "Cleared",
+    "CredentialGate",
+    "CredentialOptions",
     "Dialogue",
     "Gate",
     "GateOptions",
     "PastResult",
     "Question",
+    "ServerCall",
+    "label",
+    "parse_json",
+    "printable",
     "refusal_notice",
 ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple, TypedDict
 
@@ -45,6 +45,7 @@ class GateOptions(TypedDict, total=False):
     conversation: Named | Callable[[Any], Named | None] | None
     ask_timeout_seconds: float | None
     approval_ttl_seconds: float
+    manifests: Iterable[Mapping[str, Any]]
 
 
 class _Scene(NamedTuple):
@@ -70,6 +71,7 @@ class Gate:
         conversation: Named | Callable[[Any], Named | None] | None = None,
         ask_timeout_seconds: float | None = None,
         approval_ttl_seconds: float = 24 * 3600,
+        manifests: Iterable[Mapping[str, Any]] = (),
     ) -> None:
         if not isinstance(customs, Engine):
             raise TypeError(f"the first argument must be a Customs, not {type(customs).__name__}")
@@ -85,6 +87,7 @@ class Gate:
         self._on_block, self._on_ask = on_block, on_ask
         self._context, self._conversation = context, conversation
         self._timeout, self._ttl = ask_timeout_seconds, approval_ttl_seconds
+        self._manifests = {manifest["tool"]: manifest for manifest in manifests}
         self._screen = Screen(customs, None if callable(context) else context)
 
     @property
@@ -140,7 +143,7 @@ class Gate:
         return await self.customs.dispatch(args, self._preview, tool, args, self._scene(None, run))
 
     def _preview(self, tool: str | ToolSpec, args: Args, scene: _Scene) -> Verdict:
-        return self.customs.examine(Subject.CALL, tool, args, self._caught_up(tool, scene), record=False).verdict
+        return self._examine(tool, args, self._caught_up(tool, scene), record=False).verdict
 
     def refusal(self, error: CallBlocked) -> str:
         """What to tell the model in place of a result. With `on_block="raise"`, raises the error instead."""
@@ -153,10 +156,12 @@ class Gate:
 
         Keep passing the real definition to `clear`, which then blocks every call to it.
         """
-        return self._screen.stub(spec)
+        return self._screen.stub(self._signed(spec))
 
     async def astub(self, spec: ToolSpec) -> ToolSpec | None:
-        return self.stub(spec) if self._screen.knows(spec) else await self.customs.off_loop(self.stub, spec)
+        return (
+            self.stub(spec) if self._screen.knows(self._signed(spec)) else await self.customs.off_loop(self.stub, spec)
+        )
 
     def withhold(
         self,
@@ -190,6 +195,15 @@ class Gate:
             raise UnguardedTool(f"{message}; remove it, or use the default preset")
         warnings.warn(message, UnguardedToolWarning, stacklevel=3)
 
+    def _examine(self, tool: str | ToolSpec, args: Args, origin: Origin, *, record: bool = True) -> Inspection:
+        return self.customs.examine(
+            Subject.CALL, self._signed(tool) if self._manifests else tool, args, origin, record=record
+        )
+
+    def _signed(self, tool: str | ToolSpec) -> ToolSpec:
+        spec = ToolSpec(name=tool) if isinstance(tool, str) else tool
+        return replace(spec, manifest=self._manifests[spec.name]) if spec.name in self._manifests else spec
+
     def _scene(self, call_id: str | None, run: object) -> _Scene:
         context = self._context(run) if callable(self._context) else self._context
         named = self._conversation(run) if callable(self._conversation) else self._conversation
@@ -214,7 +228,7 @@ class Gate:
         origin = self._caught_up(tool, scene)
         if repeated := self._cleared_further_out(tool, args, origin):
             return repeated
-        inspection = self.customs.examine(Subject.CALL, tool, args, origin)
+        inspection = self._examine(tool, args, origin)
         if _may_run(inspection) or inspection.call is None:
             return Cleared(self.customs, inspection, args)
         return Question(self.customs, inspection, inspection.call, args, time.time() + (self._timeout or self._ttl))
@@ -224,7 +238,7 @@ class Gate:
         if repeated := self._cleared_further_out(tool, args, origin):
             return repeated
         # Deciding is apart from recording, so that a resumed call is recorded once.
-        inspection = self.customs.examine(Subject.CALL, tool, args, origin, record=False)
+        inspection = self._examine(tool, args, origin, record=False)
         verdict, call, origin, _ = inspection
         if call is None or _is_blocked(inspection):
             stop_if_blocked(self.customs.record(inspection, Subject.CALL).verdict)
@@ -245,7 +259,7 @@ class Gate:
         outer = Cleared.around(self.customs, tool if isinstance(tool, str) else tool.name, origin.call_id)
         if outer is None:
             return None
-        verdict, call, *_ = inspection = self.customs.examine(Subject.CALL, tool, args, origin, record=False)
+        verdict, call, *_ = inspection = self._examine(tool, args, origin, record=False)
         passes = verdict.decision == Decision.ALLOW or not verdict.enforced
         if passes or (verdict.decision == Decision.ASK and call and outer.answers(verdict, call.args)):
             return Cleared(self.customs, inspection, args, repeated=True)

@@ -19,19 +19,23 @@ class Screen:
     def __init__(self, customs: Engine, context: Context | None) -> None:
         self._customs = customs
         self._context = context
-        self._known: dict[tuple[str | None, str], tuple[ToolSpec, Policy, ToolSpec | None]] = {}
+        self._known: dict[tuple[str | None, str], tuple[ToolSpec, tuple[Policy, int], ToolSpec | None]] = {}
 
     def knows(self, spec: ToolSpec) -> bool:
         known = self._known.get((spec.server, spec.name))
-        return known is not None and known[1] is self._customs.policy and known[0] == spec
+        return known is not None and known[1] == self._rules() and known[0] == spec
+
+    def _rules(self) -> tuple[Policy, int]:
+        return self._customs.policy, self._customs.pins.revision if self._customs.pins else 0
 
     def stub(self, spec: ToolSpec) -> ToolSpec | None:
         key = spec.server, spec.name
         known = self._known.get(key)
         if known and self.knows(spec):
             return known[2]
+        rules = self._rules()
         inspection = self._customs.examine(Subject.DEFINITION, spec, None, Origin(self._context), record=False)
-        verdict, call, _, policy = inspection
+        verdict, call, *_ = inspection
         try:
             self._customs.record(inspection, Subject.DEFINITION)
         except CheckUnavailable:
@@ -43,5 +47,5 @@ class Screen:
         if call is not None:
             if len(self._known) >= _MAX_REMEMBERED:
                 self._known.clear()
-            self._known[key] = call.tool, policy, stub
+            self._known[key] = call.tool, rules, stub
         return stub

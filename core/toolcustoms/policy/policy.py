@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from toolcustoms.detectors.catalogue import CONVERSATION, POLICY
+from toolcustoms.detectors.catalogue import CONVERSATION, POLICY, TRUST
 from toolcustoms.policy.constraints import CANNOT_EVALUATE, Context
 from toolcustoms.policy.files import Source, read_policy_file
 from toolcustoms.policy.plan import ToolPlan, Tracking
@@ -160,9 +160,11 @@ class Policy(Record):
         return Ruling(worst[False], worst[False] is Decision.ALLOW and self._enforces(tool_modes), findings)
 
     def _decision_for(self, finding: Finding) -> Decision:
-        # These decide by what they say: a person, and not a threshold, must tell a real bill from a forged one.
+        # These ask or block as they were configured to, whatever the thresholds are.
         block_at, ask_at = (
-            _THRESHOLDS["default"] if finding.detector in (POLICY, CONVERSATION) else (self.block_at, self.ask_at)
+            _THRESHOLDS["default"]
+            if finding.detector in (POLICY, CONVERSATION, TRUST)
+            else (self.block_at, self.ask_at)
         )
         if finding.severity >= str(block_at):
             return Decision.BLOCK

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-from toolcustoms.detectors.catalogue import ENGINE
+from toolcustoms.detectors.catalogue import ENGINE, TRUST
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.records import Finding, Subject
 
@@ -15,6 +15,8 @@ _INDEX = re.compile(r"\[\d++\]")
 def remedy_for(finding: Finding, tool: str, call: ToolCall | None) -> str:
     if finding.detector == ENGINE or call is None:
         return ""  # no policy makes an unchecked call clean
+    if finding.detector == TRUST:
+        return "review the tool, then pin it again or correct trusted_publishers"
     entry = f"ignore: [{finding.rule}]"
     if finding.where and call.subject is Subject.CALL and not finding.detector.startswith("metadata."):
         entry = f"args: {{{json.dumps(_INDEX.sub('[*]', finding.where))}: {{{entry}}}}}"

@@ -39,7 +39,7 @@ class Definition:
     def __init__(self, spec: ToolSpec, limits: Limits) -> None:
         copier = Copier(limits)
         schema, annotations = copier.copy(spec.input_schema), copier.copy(spec.annotations)
-        self.spec = replace(spec, input_schema=schema, annotations=annotations)
+        self.spec = replace(spec, input_schema=schema, annotations=annotations, manifest=copier.copy(spec.manifest))
         self.words = name_words(spec.name)
         self.roles = ToolRoles(spec, schema)
         walker = TextWalker(copier)
@@ -100,6 +100,10 @@ class Reader:
             self._definitions.clear()
         self._definitions[key] = (fresh, *variants[: _MAX_VARIANTS - 1])
         return fresh
+
+    def known(self) -> list[ToolSpec]:
+        """The newest form of each definition that has been read."""
+        return [variants[0].spec for key, variants in list(self._definitions.items()) if not isinstance(key, str)]
 
     def read(
         self, subject: Subject, tool: str | ToolSpec, args: object, result: object, briefing: Briefing

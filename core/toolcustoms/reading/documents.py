@@ -7,6 +7,10 @@ from collections import Counter
 from typing import Any
 
 
+class RepeatedKey(ValueError):
+    pass
+
+
 def parse_json(source: str | bytes) -> Any:
     """Raises `ValueError` with a message that names the cause."""
     if not source.strip():
@@ -26,5 +30,5 @@ def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     result = dict(pairs)
     if len(result) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"the key {key!r} is given twice, so it is unclear which value counts")
+        raise RepeatedKey(f"the key {key!r} is given twice, so it is unclear which value counts")
     return result

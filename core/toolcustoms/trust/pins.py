@@ -1,0 +1,97 @@
+"""A lock file of tool definitions, so that a change is seen before a model sees it."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from toolcustoms.errors import StoreError
+from toolcustoms.reading.documents import parse_json
+from toolcustoms.reading.masking import mask
+from toolcustoms.records import ToolSpec
+from toolcustoms.stores.private_files import new_private_file
+from toolcustoms.trust.manifests import definition_digest, shown_parts
+
+LOCK_VERSION = 1
+
+_MAX_DIFF_LINES = 2000
+
+
+class Pins:
+    """Pinned definitions by server and name. `on_change` is for one that differs, `unpinned` for one that is new."""
+
+    def __init__(
+        self, *, on_change: Literal["block", "ask"] = "block", unpinned: Literal["allow", "ask", "block"] = "allow"
+    ) -> None:
+        if on_change not in ("block", "ask") or unpinned not in ("allow", "ask", "block"):
+            raise ValueError("on_change is 'block' or 'ask', and unpinned is 'allow', 'ask' or 'block'")
+        self.on_change, self.unpinned = on_change, unpinned
+        self._servers: dict[str, dict[str, dict[str, Any]]] = {}
+        self.revision = 0
+        """Goes up with each change."""
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], **options: Any) -> Self:
+        """Takes the constructor's keywords. Raises `StoreError` if the file is missing, malformed or too new."""
+        pins = cls(**options)
+        try:
+            document = parse_json(Path(path).read_bytes())
+            if document["version"] != LOCK_VERSION:
+                raise StoreError(f"{path} has lock format {document['version']}; upgrade toolcustoms to read it")
+            pins._servers = {
+                server: {
+                    name: {"digest": str(pin["digest"]), "definition": dict(pin["definition"])}
+                    for name, pin in tools.items()
+                }
+                for server, tools in document["servers"].items()
+            }
+        except OSError as error:
+            raise StoreError(f"{path}: {error.strerror}") from None
+        except ValueError as error:
+            raise StoreError(f"{path}: {error}") from None
+        except (KeyError, TypeError, AttributeError):
+            raise StoreError(f"{path} is not a toolcustoms lock file") from None
+        return pins
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with new_private_file(Path(path), replace=True) as file:
+            print(json.dumps({"version": LOCK_VERSION, "servers": self._servers}, indent=2, sort_keys=True), file=file)
+        Path(path).chmod(0o644)  # it is meant to be committed and shared
+
+    def pin(self, specs: Iterable[ToolSpec]) -> None:
+        """Pins each definition as it is now. Review what changed first."""
+        for spec in specs:
+            pin = {"digest": definition_digest(spec), "definition": mask(shown_parts(spec), by_name=False)}
+            self._servers.setdefault(spec.server or "", {})[spec.name] = pin
+        self.revision += 1
+
+    def forget(self, server: str | None) -> None:
+        self._servers.pop(server or "", None)
+        self.revision += 1
+
+    def _candidates(self, spec: ToolSpec) -> list[dict[str, Any]]:
+        # A server may name itself, so a new name must not be a way out of its pins.
+        own = self._servers.get(spec.server or "")
+        return [tools[spec.name] for tools in (self._servers.values() if own is None else [own]) if spec.name in tools]
+
+    def has(self, spec: ToolSpec) -> bool:
+        return bool(self._candidates(spec))
+
+    def diff(self, spec: ToolSpec) -> list[str]:
+        """The lines that differ from the pinned definition, each after - or +. Empty if it is unchanged or unpinned."""
+        candidates = self._candidates(spec)
+        if not candidates or definition_digest(spec) in (pin["digest"] for pin in candidates):
+            return []
+        old, new = (_lines(parts) for parts in (candidates[0]["definition"], mask(shown_parts(spec), by_name=False)))
+        changed = [line for line in difflib.unified_diff(old, new, n=0, lineterm="") if line[0] in "-+"][2:]
+        return [f"{line[0]} {line[1:]}" for line in changed] or ["+ (a change in a masked secret, or far down)"]
+
+
+def _lines(node: Any, path: str = "") -> list[str]:
+    if isinstance(node, dict) and node:
+        return [line for key in sorted(node) for line in _lines(node[key], f"{path}.{key}")][:_MAX_DIFF_LINES]
+    return [f"{path[1:]}: {json.dumps(node, ensure_ascii=False)}"]
