@@ -3,15 +3,20 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PACKAGES := . $(wildcard adapters/*)
 INSTALLED := $(VENV)/.installed
-BENCHMARKS := policy audit conversation langchain_overhead openai_overhead pydantic_ai_overhead
+BENCHMARKS := policy audit conversation credentials proxy langchain_overhead openai_overhead pydantic_ai_overhead
 
-.PHONY: demo test lint bench constraints
+.PHONY: demo test servers lint bench constraints
 
 demo: $(INSTALLED)
 	@for example in examples/*_agent.py; do echo "== $$example"; $(BIN)/python $$example || exit 1; echo; done
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest
+
+# The makers' own MCP servers, for the proxy's tests. Without Node those tests skip.
+servers:
+	npm install --silent --no-package-lock --no-save --prefix .servers \
+		@modelcontextprotocol/server-filesystem@2026.8.31 @modelcontextprotocol/server-everything@2026.8.31
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

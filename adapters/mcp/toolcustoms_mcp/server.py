@@ -17,12 +17,11 @@ import toolcustoms
 from toolcustoms import CallBlocked, ToolSpec, UnguardedToolWarning, VouchConfigError
 from toolcustoms.gate import CredentialGate, CredentialOptions, ServerCall, label, refusal_notice
 from toolcustoms_mcp import internals
+from toolcustoms_mcp.wire import CREDENTIAL
 
 Server = TypeVar("Server", bound=sdk.MCPServer[Any])
 Function = TypeVar("Function", bound=Callable[..., Any])
 ResourceOf = Callable[[Mapping[str, Any]], str]
-
-CREDENTIAL = "credential"
 
 _PARAMETER = {"type": "string", "description": "A Vouch credential for this call, as JSON text."}
 _MARK = "_toolcustoms_protection"

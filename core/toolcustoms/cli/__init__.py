@@ -2,14 +2,42 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 import sys
 from collections.abc import Sequence
 
 from toolcustoms import __version__
 from toolcustoms.cli import audit, evaluate, inspect, keys, policy, rules, trust
-from toolcustoms.cli.console import BadInput, Exit, Parser, complain
+from toolcustoms.cli.console import (
+    DECISION_EXITS,
+    BadInput,
+    Commands,
+    Exit,
+    Parser,
+    add_format_option,
+    complain,
+    say,
+    say_json,
+    wants_json,
+)
 from toolcustoms.errors import CustomsError, StoreDamaged, StoreUnavailable
+
+# All but `main` serve the adapters' own commands.
+__all__ = [
+    "DECISION_EXITS",
+    "BadInput",
+    "Commands",
+    "Exit",
+    "Parser",
+    "add_format_option",
+    "complain",
+    "main",
+    "run_command",
+    "say",
+    "say_json",
+    "wants_json",
+]
 
 
 def build_parser() -> Parser:
@@ -22,7 +50,11 @@ def build_parser() -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = build_parser().parse_args(argv)
+    return run_command(build_parser().parse_args(argv))
+
+
+def run_command(options: argparse.Namespace) -> int:
+    """Runs `options.run`, and turns what it raises into a message and an exit code."""
     try:
         status: Exit = options.run(options)
         sys.stdout.flush()

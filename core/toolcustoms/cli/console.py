@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any, NoReturn, TypeAlias
 
 from toolcustoms.reading.masking import label, printable
+from toolcustoms.records import Decision
 from toolcustoms.stores.private_files import new_private_file
 
 
@@ -23,6 +24,9 @@ class Exit(IntEnum):
     ASK = 2
     USAGE = 64
     INTERNAL = 70
+
+
+DECISION_EXITS = {Decision.ALLOW: Exit.OK, Decision.BLOCK: Exit.FAILED, Decision.ASK: Exit.ASK}
 
 
 class BadInput(Exception):
@@ -87,4 +91,4 @@ def output_file(name: str, *, replace: bool = False) -> Iterator[IO[str]]:
 
 def complain(message: str) -> None:
     for line in message.split("\n"):
-        print(f"toolcustoms: {label(line, 2000)}", file=sys.stderr)
+        print(f"toolcustoms: {label(line, 200_000)}", file=sys.stderr)

@@ -5,12 +5,19 @@ from __future__ import annotations
 import argparse
 import sys
 
-from toolcustoms.cli.console import BadInput, Commands, Exit, add_format_option, say, say_json, wants_json
+from toolcustoms.cli.console import (
+    DECISION_EXITS,
+    BadInput,
+    Commands,
+    Exit,
+    add_format_option,
+    say,
+    say_json,
+    wants_json,
+)
 from toolcustoms.cli.inputs import CALL_SHAPE, add_policy_option, customs_for, parse_call, read_bytes, read_json
 from toolcustoms.engine.findings import is_outage
-from toolcustoms.records import Decision, Verdict
-
-_EXITS = {Decision.ALLOW: Exit.OK, Decision.BLOCK: Exit.FAILED, Decision.ASK: Exit.ASK}
+from toolcustoms.records import Verdict
 
 
 def register(commands: Commands) -> None:
@@ -41,7 +48,7 @@ def run(options: argparse.Namespace) -> Exit:
         say_json(verdict.to_dict())
     else:
         _explain(verdict)
-    return Exit.INTERNAL if is_outage(verdict) else _EXITS[verdict.decision]
+    return Exit.INTERNAL if is_outage(verdict) else DECISION_EXITS[verdict.decision]
 
 
 def _explain(verdict: Verdict) -> None:

@@ -73,8 +73,11 @@ class Cleared:
 
     async def __aexit__(self, kind: type[BaseException] | None, *details: object) -> None:
         self._leave()
+        await self.afinish(kind)
+
+    async def afinish(self, error: type[BaseException] | None = None) -> None:
         if self._approved:
-            await self._customs.off_loop(self.finish, kind)
+            await self._customs.off_loop(self.finish, error)
 
     def _leave(self) -> None:
         if self._token is not None:

@@ -69,10 +69,6 @@ class Pins:
             self._servers.setdefault(spec.server or "", {})[spec.name] = pin
         self.revision += 1
 
-    def forget(self, server: str | None) -> None:
-        self._servers.pop(server or "", None)
-        self.revision += 1
-
     def _candidates(self, spec: ToolSpec) -> list[dict[str, Any]]:
         # A server may name itself, so a new name must not be a way out of its pins.
         own = self._servers.get(spec.server or "")

@@ -1,0 +1,139 @@
+"""The guard on the client's side of the SDK."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, Unpack
+from weakref import WeakKeyDictionary
+
+from mcp import ClientSession
+from mcp.shared.exceptions import MCPError
+from mcp.types import INTERNAL_ERROR, CallToolResult, PaginatedRequestParams
+from pydantic import BaseModel
+
+from toolcustoms import CallBlocked, Customs, KeyPair, ToolSpec
+from toolcustoms.gate import Gate, GateOptions
+from toolcustoms_mcp import wire
+from toolcustoms_mcp.inspector import Inspector, Withheld
+from toolcustoms_mcp.stamping import CannotStamp, Stamper
+from toolcustoms_mcp.wire import Json
+
+MAX_PAGES = 1000
+
+
+def _as_wire(value: Any) -> Any:
+    return value.model_dump(by_alias=True, mode="json", exclude_unset=True) if isinstance(value, BaseModel) else value
+
+
+async def guard_mcp_call(
+    customs: Customs,
+    request: Any,
+    call: Callable[[Any], Any],
+    *,
+    tools: Iterable[Any] | Any = (),
+    server: str | None = None,
+    **options: Unpack[GateOptions],
+) -> Any:
+    """Vets one `tools/call`, and if it clears returns what `call(request)` gives, with the result checked too.
+
+    `request` is the request or its params, as an SDK model or a dict. `tools` is the server's listing, whose
+    annotations drive the overreach check. A refusal or a withheld result is a `CallToolResult` marked as an error.
+    """
+    gate, request = Gate(customs, **options), copy.deepcopy(request)
+    given = wire.mapping(_as_wire(request))
+    params = wire.mapping(given["params"]) if "params" in given else given
+    name, args = params.get("name"), params.get("arguments")
+    if not isinstance(name, str) or not isinstance(args, Mapping | None):
+        raise ValueError("expected a tools/call request, with a name and its arguments as an object")
+    listing = _as_wire(tools)
+    listed = map(_as_wire, listing["tools"] if isinstance(listing, Mapping) else listing)
+    spec = next(
+        (wire.to_spec(tool, server) for tool in listed if tool["name"] == name), ToolSpec(name=name, server=server)
+    )
+    try:
+        cleared = await gate.aclear(spec, args or {}, run=request)
+    except CallBlocked as error:
+        return CallToolResult.model_validate(wire.error_result(gate.refusal(error), params))
+    async with cleared:
+        result = call(request)
+        result = await result if inspect.isawaitable(result) else result
+    shown = _as_wire(result)
+    notice = await gate.awithhold(
+        spec, wire.readable(shown) if isinstance(shown, Mapping) else shown, args=args, run=request
+    )
+    return result if notice is None else CallToolResult.model_validate(wire.error_result(notice, params))
+
+
+class CustomsClientMiddleware:
+    """For `Client(middleware=[...])`, listed last. Each connection is a conversation of its own.
+
+    `server` names the server for pins, in place of the name that it gives itself. With `sign_with`, a call that has
+    cleared is given a credential. A function given as `context` or `conversation` receives the message.
+    """
+
+    def __init__(
+        self,
+        customs: Customs,
+        *,
+        server: str | None = None,
+        sign_with: KeyPair | None = None,
+        target: str | None = None,
+        issuer: str | None = None,
+        resource_arguments: Mapping[str, str] | None = None,
+        **options: Unpack[GateOptions],
+    ) -> None:
+        Gate(customs, **options)  # so that a wrong keyword fails here, and not on the first message
+        stamper = Stamper(customs, sign_with, target, issuer, resource_arguments) if sign_with else None
+        self._new_inspector = partial(Inspector, customs, server, stamper, **options)
+        self._inspectors: WeakKeyDictionary[ClientSession, Inspector] = WeakKeyDictionary()
+
+    async def __call__(self, message: Any, call_next: Callable[[Any], Awaitable[Json]]) -> Json:
+        inspector = self._inspectors.get(message.context)
+        if inspector is None:
+            inspector = self._inspectors[message.context] = self._new_inspector()
+        if message.method == "tools/call":
+            return await self._call(inspector, message, call_next)
+        result = await call_next(message)
+        try:
+            return result if message.is_notification else await inspector.screen(message.method, result, message)
+        except Withheld as withheld:
+            raise MCPError(code=INTERNAL_ERROR, message=str(withheld)) from None
+
+    async def _call(self, inspector: Inspector, message: Any, call_next: Callable[[Any], Awaitable[Json]]) -> Json:
+        if inspector.spec(str(message.params.get("name"))) is None:
+            await list_all(message.context)
+        try:
+            call = inspector.read_call(message.params)
+            if continued := inspector.continuation(call):
+                cleared, sent = continued
+            else:
+                cleared = await inspector.gate.aclear(call.spec, call.args, call_id=call.id, run=message)
+                sent = inspector.outgoing(call, cleared)
+        except CallBlocked as error:
+            return wire.error_result(inspector.gate.refusal(error), message.params)
+        except CannotStamp as error:
+            return wire.error_result(f"This call did not run: {error}.", message.params)
+        try:
+            result = await call_next(replace(message, params=sent))
+        except MCPError as error:
+            await cleared.afinish(MCPError)
+            if notice := await inspector.withhold(call, [error.message, error.data], message):
+                raise MCPError(code=error.code, message=notice) from None
+            raise
+        return await inspector.incoming(call, cleared, sent, result, message)
+
+
+async def list_all(session: ClientSession) -> None:
+    """Requests every page, for the sake of the middleware that it passes through."""
+    cursor = None
+    for _ in range(MAX_PAGES):
+        cursor = (
+            await session.list_tools(params=PaginatedRequestParams(cursor=cursor) if cursor else None)
+        ).next_cursor
+        if not cursor:
+            return
+    raise MCPError(code=INTERNAL_ERROR, message="the server's list of tools does not end")
