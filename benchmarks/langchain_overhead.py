@@ -6,8 +6,8 @@ import statistics
 from langchain.agents import create_agent
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
-from measure import compare, times
 
+from benchmarks.measure import compare, times
 from toolcustoms import Customs
 from toolcustoms_langchain import CustomsCallbackHandler, CustomsMiddleware, guard_tools
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from agents import Agent, RunConfig, Runner, function_tool
 from agents.testing import ScriptedModel, assistant_message, function_call
-from measure import compare
 
+from benchmarks.measure import compare
 from toolcustoms import Customs
 from toolcustoms_openai_agents import customs_guardrail, guard_agent, guard_tools
 

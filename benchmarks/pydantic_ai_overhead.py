@@ -3,11 +3,11 @@
 import statistics
 from typing import Any
 
-from measure import compare, times
 from pydantic_ai import Agent, DeferredToolRequests, FunctionToolset
 from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import AgentInfo, FunctionModel
 
+from benchmarks.measure import compare, times
 from toolcustoms import Customs
 from toolcustoms_pydantic_ai import CustomsCapability, CustomsToolset, guard_tools
 

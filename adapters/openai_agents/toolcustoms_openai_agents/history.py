@@ -2,24 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
 from agents.handoffs import get_conversation_history_wrappers
 
-from toolcustoms.gate import PastResult
+from toolcustoms.gate import PastResult, without_notice
 from toolcustoms_openai_agents.function_calls import MALFORMED_NOTICE, json_object
 
 Item = Mapping[str, Any]
 
-# Only the notice itself is dropped, so a result cannot hide behind its opening words.
-_NOTICE = re.compile(
-    r"This call did not run(: [a-z' ]{1,60}(\([\w .-]{1,60}\))?\. Do not retry it or try another way to the same end;"
-    r"| now: [a-z (),]{1,80}\. Do not retry it; check the outcome or) tell the user\."
-    r"|The tool ran, but its output is withheld [a-z ]{1,50}\. Do not repeat the call; tell the user\."
-    rf"|{re.escape(MALFORMED_NOTICE)}"
-)
 _CALLS = ("function_call", "custom_tool_call", "shell_call", "local_shell_call", "apply_patch_call")
 _OUTPUTS = tuple(f"{kind}_output" for kind in _CALLS)
 _READABLE = frozenset({"message", "reasoning", *_CALLS, *_OUTPUTS})
@@ -55,8 +47,7 @@ def hides_text(items: Sequence[Item]) -> bool:
 
 def _output(output: Any) -> object:
     if isinstance(output, str):
-        notice = _NOTICE.match(output)
-        return output[notice.end() :] if notice else output
+        return without_notice(output).removeprefix(MALFORMED_NOTICE)
     texts = _texts(output)
     return _output(texts[0]) if len(texts) == 1 else texts
 

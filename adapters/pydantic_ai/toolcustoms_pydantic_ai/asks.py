@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from toolcustoms import Customs
+from toolcustoms.gate import store_guard
 
 Ticket = Mapping[str, Any]
 Mark = Literal["first", "declined"]
@@ -16,15 +17,16 @@ Mark = Literal["first", "declined"]
 class Asks:
     def __init__(self, customs: Customs) -> None:
         self._customs = customs
+        self._store = customs.trail.store
 
-    async def mark(self, ticket: Ticket, mark: Mark) -> None:
+    async def mark(self, tool: str, ticket: Ticket, mark: Mark) -> None:
         if (seconds_left := ticket["expires"] - time.time()) > 0:
-            await self._customs.off_loop(
-                self._customs.trail.store.put_state, _key(ticket), {mark: "1"}, seconds_left + 1
-            )
+            with store_guard(tool):
+                await self._customs.off_loop(self._store.put_state, _key(ticket), {mark: "1"}, seconds_left + 1)
 
-    async def has(self, ticket: Ticket, mark: Mark) -> bool:
-        return bool(await self._customs.off_loop(self._customs.trail.store.get_state, _key(ticket), [mark]))
+    async def has(self, tool: str, ticket: Ticket, mark: Mark) -> bool:
+        with store_guard(tool):
+            return bool(await self._customs.off_loop(self._store.get_state, _key(ticket), [mark]))
 
 
 def is_same(ticket: Ticket, other: Ticket) -> bool:

@@ -150,14 +150,14 @@ class Checkpoint:
         """`tool_call_approved` is only a flag. It may answer the tool's own request, or an earlier ask."""
         ticket = question.ticket or {}
         if question.is_new and not ctx.tool_call_approved:
-            await self._asks.mark(ticket, "first")
+            await self._asks.mark(spec.name, ticket, "first")
         if question.is_new or not ctx.tool_call_approved:
             await self._pause(question, spec, ctx, edited=edited)
         if time.time() > ticket["expires"]:  # the gate refuses it as late
             return
-        if not (is_same(ticket, carried) if carried else await self._asks.has(ticket, "first")):
+        if not (is_same(ticket, carried) if carried else await self._asks.has(spec.name, ticket, "first")):
             await self._pause(question, spec, ctx, edited=edited)
-        if await self._asks.has(ticket, "declined"):
+        if await self._asks.has(spec.name, ticket, "declined"):
             await question.arefuse(NotApprovedReason.REPLAYED)
 
     async def _pause(self, question: Question, spec: ToolSpec, ctx: Run, *, edited: bool = False) -> NoReturn:
@@ -188,7 +188,7 @@ class Checkpoint:
             return
         message = str(part.content)
         # If another capability rewrote the arguments, those in the history do not lead the gate to this ticket.
-        await self._asks.mark(ticket, "declined")
+        await self._asks.mark(tool.spec.name, ticket, "declined")
         try:
             asked = tool.asked(call, ctx)
             step = await self._gate.abegin(tool.spec, asked, call_id=call.tool_call_id, run=ctx, ticket=ticket)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -25,19 +24,13 @@ from pydantic_ai.messages import (
     UserSource,
 )
 
-from toolcustoms.gate import Dialogue, PastResult
+from toolcustoms.gate import Dialogue, PastResult, without_notice
 from toolcustoms_pydantic_ai import history
 from toolcustoms_pydantic_ai.results import readable
 
 Exchange = tuple[BaseToolCallPart | None, BaseToolReturnPart]
 
 _KEPT_BY_PROVIDER = ("previous_response_id", "previous_message_id", "conversation_id")
-# Matched whole, so that a result cannot hide behind the opening words of a notice.
-_NOTICE = re.compile(
-    r"This call did not run(: [a-z' ]{1,60}(\([\w .-]{1,60}\))?\. Do not retry it or try another way to the same end;"
-    r"| now: [a-z (),]{1,80}\. Do not retry it; check the outcome or) tell the user\."
-    r"|The tool ran, but its output is withheld [a-z ]{1,50}\. Do not repeat the call; tell the user\."
-)
 
 
 def read_dialogue(ctx: RunContext[Any]) -> Dialogue:
@@ -140,7 +133,7 @@ class _Results(Sequence[PastResult]):
 def _is_from_tool(part: BaseToolReturnPart) -> bool:
     if part.outcome == "retried":  # a list holds validation errors, which repeat the model's own arguments
         return isinstance(part.content, str)
-    is_notice = isinstance(part.content, str) and _NOTICE.fullmatch(part.content)
+    is_notice = isinstance(part.content, str) and part.content and not without_notice(part.content)
     return part.outcome in ("success", "failed") and not is_notice
 
 

@@ -5,8 +5,8 @@ from toolcustoms.gate.cleared import Cleared
 from toolcustoms.gate.credentials import CredentialGate, CredentialOptions, ServerCall
 from toolcustoms.gate.dialogue import Dialogue, PastResult
 from toolcustoms.gate.gate import Gate, GateOptions
-from toolcustoms.gate.notices import refusal_notice
-from toolcustoms.gate.question import Question
+from toolcustoms.gate.notices import refusal_notice, without_notice
+from toolcustoms.gate.question import Question, store_guard
 from toolcustoms.reading.documents import parse_json
 from toolcustoms.reading.masking import label, printable
 
@@ -27,4 +27,6 @@ __all__ = [
     "parse_json",
     "printable",
     "refusal_notice",
+    "store_guard",
+    "without_notice",
 ]

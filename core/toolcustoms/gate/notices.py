@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from toolcustoms.errors import CallBlocked, CallNotApproved, CheckUnavailable, NotApprovedReason
 from toolcustoms.reading.masking import label
 
@@ -14,6 +16,17 @@ _REPLAYED = (
     "This call did not run now: it was already answered once (replayed), and may already have run. "
     "Do not retry it; check the outcome or tell the user."
 )
+_NOTICE = re.compile(
+    r"This call did not run: [a-z' ]{1,60}(\([\w .-]{1,60}\))?\. "
+    r"Do not retry it or try another way to the same end; tell the user\."
+    rf"|{re.escape(_REPLAYED)}|{re.escape(RESULT_WITHHELD)}"
+)
+
+
+def without_notice(text: str) -> str:
+    """What follows our notice in a history. Only the notice is dropped, so a result cannot hide behind one."""
+    notice = _NOTICE.match(text)
+    return text[notice.end() :] if notice else text
 
 
 def refusal_notice(error: CallBlocked) -> str:
