@@ -1,11 +1,13 @@
+# Another Python needs an environment of its own: make test PYTHON=python3.13 VENV=.venv-3.13
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PACKAGES := . $(wildcard adapters/*)
 INSTALLED := $(VENV)/.installed
-BENCHMARKS := policy audit conversation credentials proxy langchain_overhead openai_overhead pydantic_ai_overhead
+DIST_VENV := $(VENV)-dist
+BENCHMARKS := policy audit conversation credentials proxy scale langchain_overhead openai_overhead pydantic_ai_overhead
 
-.PHONY: demo test servers lint bench constraints
+.PHONY: demo test servers lint dist check-install bench constraints
 
 demo: $(INSTALLED)
 	@for example in examples/*_agent.py; do echo "== $$example"; $(BIN)/python $$example || exit 1; echo; done
@@ -23,6 +25,27 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+# build makes each wheel from its source archive, so a file that the archive lacks is missed here and not by a user.
+dist: $(DIST_VENV)/.installed
+	rm -rf dist
+	@for package in $(PACKAGES); do \
+		$(DIST_VENV)/bin/python -m build --quiet --no-isolation --outdir dist $$package || exit 1; done
+
+check-install: dist $(DIST_VENV)/wheels/.downloaded
+	$(DIST_VENV)/bin/python scripts/check_install.py $(DIST_VENV)/wheels
+
+$(DIST_VENV)/.installed: scripts/requirements.txt
+	$(PYTHON) -m venv $(DIST_VENV)
+	$(DIST_VENV)/bin/python -m pip install --quiet -r $<
+	touch $@
+
+# Our dependencies, fetched once for all the installs. Installing from git also needs the build backend.
+$(DIST_VENV)/wheels/.downloaded: $(DIST_VENV)/.installed constraints.txt $(addsuffix /pyproject.toml,$(PACKAGES))
+	rm -rf $(@D)
+	$(DIST_VENV)/bin/python -m pip download --quiet --dest $(@D) -c constraints.txt -c scripts/requirements.txt \
+		hatchling $(addprefix ./,$(PACKAGES))
+	touch $@
 
 # CORPUS is optional: a folder of labelled rows. Without it the project's own cases are used.
 bench: $(INSTALLED) .venv-bench/.installed
