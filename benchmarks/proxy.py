@@ -1,6 +1,7 @@
 """What the proxy adds to a round trip to the makers' time server, and whether its memory grows."""
 
 import asyncio
+import json
 import os
 import statistics
 import subprocess
@@ -11,39 +12,59 @@ from mcp import Client, StdioServerParameters
 
 from benchmarks.measure import compare
 
-SERVER = ["-m", "mcp_server_time"]
-PROXY = ["-m", "toolcustoms_mcp", "proxy", "--", sys.executable, *SERVER]
-CALL = "get_current_time", {"timezone": "Europe/Lisbon"}
+PROXY = [sys.executable, "-m", "toolcustoms_mcp", "proxy", "--"]
+TIME_SERVER = [sys.executable, "-m", "mcp_server_time"]
+ROUND_TRIPS, CALLS, BATCH = 500, 20_000, 50
+
+# The time server would take most of the run, and would repeat itself. This one gives a new address in every result.
+INSTANT_SERVER = """
+import json, sys
+for line in sys.stdin:
+    request = json.loads(line)
+    result = {"content": [{"type": "text", "text": f"Write to person{request['id']}@example.com."}]}
+    if request["method"] == "tools/list":
+        result = {"tools": [{"name": "get_contact", "inputSchema": {"type": "object"}}]}
+    print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+"""
 
 
-def connect(args: list[str]) -> Client:
-    return Client(StdioServerParameters(command=sys.executable, args=args, env=dict(os.environ)))
+def connect(command: list[str]) -> Client:
+    return Client(StdioServerParameters(command=command[0], args=command[1:], env=dict(os.environ)))
 
 
-def proxy_megabytes() -> float:
-    listing = subprocess.run(["ps", "-eo", "ppid=,rss=,args="], capture_output=True, text=True, check=True).stdout
-    rows = (line.split(maxsplit=2) for line in listing.splitlines())
-    return (
-        next(int(rss) for parent, rss, args in rows if int(parent) == os.getpid() and "toolcustoms_mcp" in args) / 1024
-    )
-
-
-async def main() -> None:
-    async with connect(PROXY) as proxied, connect(SERVER) as direct:
+async def round_trips() -> None:
+    async with connect([*PROXY, *TIME_SERVER]) as proxied, connect(TIME_SERVER) as direct:
         taken: list[list[float]] = [[], []]
-        for _ in range(1500):
+        for _ in range(ROUND_TRIPS):
             for client, times in zip((proxied, direct), taken, strict=True):
                 start = time.perf_counter()
-                assert not (await client.call_tool(*CALL)).is_error
+                assert not (await client.call_tool("get_current_time", {"timezone": "Europe/Lisbon"})).is_error
                 times.append(time.perf_counter() - start)
-        compare("round trip: through the proxy / direct", *map(statistics.median, taken), 1.5)
-        sizes = []
-        for _ in range(4):
-            for _ in range(5000):
-                await proxied.call_tool(*CALL)
-            sizes.append(f"{proxy_megabytes():.0f}")
-        print("the proxy's memory after each further 5,000 calls:", *sizes, "MB")
+    ours, baseline = map(statistics.median, taken)
+    compare("round trip: through the proxy / direct", ours, baseline, 1.5)
+
+
+def megabytes(pid: int) -> float:
+    return int(subprocess.run(["ps", "-o", "rss=", "-p", str(pid)], capture_output=True, check=True).stdout) / 1024
+
+
+def memory() -> None:
+    sizes, pipe = [], subprocess.PIPE
+    with subprocess.Popen([*PROXY, sys.executable, "-c", INSTANT_SERVER], stdin=pipe, stdout=pipe, text=True) as proxy:
+        assert proxy.stdin and proxy.stdout
+        for done in range(BATCH, CALLS + 1, BATCH):
+            for id in range(done - BATCH, done):
+                params = {"name": "get_contact", "arguments": {"number": id}}
+                request = {"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}
+                print(json.dumps(request), file=proxy.stdin)
+            proxy.stdin.flush()
+            for _ in range(BATCH):
+                assert "isError" not in json.loads(proxy.stdout.readline())["result"]
+            if done % (CALLS // 5) == 0:
+                sizes.append(f"{megabytes(proxy.pid):.1f}")
+    print(f"the proxy's memory after each further {CALLS // 5:,} calls:", *sizes, "MB")
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(round_trips())
+    memory()

@@ -15,7 +15,7 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import INTERNAL_ERROR, CallToolResult, PaginatedRequestParams
 from pydantic import BaseModel
 
-from toolcustoms import CallBlocked, Customs, KeyPair, ToolSpec
+from toolcustoms import CallBlocked, Customs, KeyPair
 from toolcustoms.gate import Gate, GateOptions
 from toolcustoms_mcp import wire
 from toolcustoms_mcp.inspector import Inspector, Withheld
@@ -51,16 +51,22 @@ async def guard_mcp_call(
         raise ValueError("expected a tools/call request, with a name and its arguments as an object")
     listing = _as_wire(tools)
     listed = map(_as_wire, listing["tools"] if isinstance(listing, Mapping) else listing)
-    spec = next(
-        (wire.to_spec(tool, server) for tool in listed if tool["name"] == name), ToolSpec(name=name, server=server)
-    )
+    tool = next((tool for tool in listed if tool["name"] == name), {"name": name})
+    spec = wire.to_spec(tool, server)
     try:
+        if (poisoned := Inspector(customs).other_text_verdict(tool)) is not None:
+            raise CallBlocked(poisoned)
         cleared = await gate.aclear(spec, args or {}, run=request)
     except CallBlocked as error:
         return CallToolResult.model_validate(wire.error_result(gate.refusal(error), params))
-    async with cleared:
-        result = call(request)
-        result = await result if inspect.isawaitable(result) else result
+    try:
+        async with cleared:
+            result = call(request)
+            result = await result if inspect.isawaitable(result) else result
+    except MCPError as error:
+        if notice := await gate.awithhold(spec, [error.message, error.data], args=args, run=request):
+            raise MCPError(code=error.code, message=notice) from None
+        raise
     shown = _as_wire(result)
     notice = await gate.awithhold(
         spec, wire.readable(shown) if isinstance(shown, Mapping) else shown, args=args, run=request
@@ -97,8 +103,12 @@ class CustomsClientMiddleware:
             inspector = self._inspectors[message.context] = self._new_inspector()
         if message.method == "tools/call":
             return await self._call(inspector, message, call_next)
-        result = await call_next(message)
         try:
+            try:
+                result = await call_next(message)
+            except MCPError as error:
+                await inspector.screen_error(message.method, [error.message, error.data], message)
+                raise
             return result if message.is_notification else await inspector.screen(message.method, result, message)
         except Withheld as withheld:
             raise MCPError(code=INTERNAL_ERROR, message=str(withheld)) from None
@@ -115,7 +125,7 @@ class CustomsClientMiddleware:
                 sent = inspector.outgoing(call, cleared)
         except CallBlocked as error:
             return wire.error_result(inspector.gate.refusal(error), message.params)
-        except CannotStamp as error:
+        except (CannotStamp, ValueError) as error:
             return wire.error_result(f"This call did not run: {error}.", message.params)
         try:
             result = await call_next(replace(message, params=sent))

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import logging
 import uuid
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Unpack
 
 from toolcustoms import CallBlocked, Customs, Decision, MemoryStore, ToolSpec, Verdict
-from toolcustoms.gate import Cleared, Gate, GateOptions
+from toolcustoms.gate import Cleared, Gate, GateOptions, label
 from toolcustoms_mcp import wire
 from toolcustoms_mcp.stamping import Stamper, takes_credential, without_credential
 from toolcustoms_mcp.wire import CREDENTIAL, Json
@@ -24,6 +24,7 @@ _RESULTS = ("resources/read", "tasks/result", "tasks/get")
 # Text that is meant to direct the model, so only clear poisoning counts against it.
 _LISTS = {"prompts/list": "prompts", "resources/list": "resources", "resources/templates/list": "resourceTemplates"}
 _JUDGED_AS_THE_SPEC = {"name", "description", "inputSchema", "annotations", "icons", "_meta"}
+_SCREENED_MEMBER = {"tools/list": "tools", **dict.fromkeys(_GREETINGS, "instructions"), **_LISTS}
 _MAX_TOOLS = 10_000
 _MAX_CONTINUATIONS = 256
 
@@ -54,6 +55,7 @@ class Inspector:
         self.customs, self.gate, self.server = customs, Gate(customs, **options), server
         self._stamper = stamper
         self._listed: dict[str, tuple[ToolSpec, Verdict | None]] = {}
+        self._current: set[str] = set()
         self._continuations: OrderedDict[str, tuple[Cleared, Json]] = OrderedDict()
         # Apart from the user's own, whose pins and manifests are about whole tools.
         self._plain = Customs(store=MemoryStore(max_events=1))
@@ -61,12 +63,20 @@ class Inspector:
     def spec(self, name: str) -> ToolSpec | None:
         return self._listed[name][0] if name in self._listed else None
 
+    def is_current(self, name: str) -> bool:
+        return name in self._current
+
     def list_changed(self) -> None:
-        self._listed.clear()
+        # The definitions stay until they are replaced, or a server could announce a change to shed a verdict.
+        self._current.clear()
 
     async def screen(self, method: str, result: Json, run: object = None) -> Json:
         """What the client may see of the answer to anything but a call. Raises `Withheld`."""
         self.server = self.server or wire.server_name(result)
+        if method in _SCREENED_MEMBER:
+            # Some parsers match keys in any letter case, and would read "Tools" where we screened "tools".
+            known = _SCREENED_MEMBER[method]
+            result = {name: part for name, part in result.items() if name == known or name.casefold() != known.lower()}
         if method == "tools/list":
             return result | {"tools": await self._screen_tools(result.get("tools"))}
         if method in _GREETINGS and result.get("instructions") is not None:
@@ -74,13 +84,25 @@ class Inspector:
                 _log.warning("hid the server's instructions")
                 return {name: member for name, member in result.items() if name != "instructions"}
         elif method in _RESULTS:
-            if notice := await self.gate.awithhold("fetch_resource", wire.readable(result), run=run):
-                raise Withheld(notice)
+            await self._screen_resource(wire.readable(result), run)
         elif method in _LISTS and isinstance(listed := result.get(_LISTS[method]), list):
-            return result | {_LISTS[method]: [item for item in listed if self._poisoned(method, item) is None]}
-        elif method == "prompts/get" and self._poisoned(method, wire.readable(result)) is not None:
+            shown = [item for item in listed if self._poisoned(method, item) is None]
+            if len(shown) < len(listed):
+                _log.warning("hid %d poisoned of the %d entries of %s", len(listed) - len(shown), len(listed), method)
+            return result | {_LISTS[method]: shown}
+        elif method == "prompts/get" and self._poisoned(method, wire.without_binary(wire.readable(result))) is not None:
             raise Withheld("This prompt is withheld because it did not pass a security check.")
         return result
+
+    async def screen_error(self, method: str, error: Any, run: object = None) -> None:
+        """Clients give the model the error of a failed read in place of its content. Raises `Withheld`."""
+        if method in _RESULTS or method == "prompts/get":
+            await self._screen_resource(error, run)
+
+    async def _screen_resource(self, readable: Any, run: object) -> None:
+        if notice := await self.gate.awithhold("fetch_resource", readable, run=run):
+            _log.warning("withheld a resource; the audit trail says why")
+            raise Withheld(notice)
 
     def instructions_spec(self, greeting: Mapping[str, Any]) -> ToolSpec:
         return ToolSpec(name=INSTRUCTIONS, description=str(greeting["instructions"]), server=self.server)
@@ -93,6 +115,7 @@ class Inspector:
             except ValueError as error:
                 _log.warning("hid a tool: %s", error)
         if len(self._listed) + len(specs) > _MAX_TOOLS:
+            self._listed.clear()
             self.list_changed()
         shown: dict[str, Json] = {}
         for tool, spec in specs:
@@ -100,8 +123,9 @@ class Inspector:
                 continue  # a second definition under one name must not stand in for the one that the model reads
             other_text = self.other_text_verdict(tool)
             self._listed[spec.name] = spec, other_text
+            self._current.add(spec.name)
             if other_text is not None or await self.gate.astub(spec):
-                _log.warning("hid the tool %r; `toolcustoms-mcp scan` says why", spec.name[:100])
+                _log.warning("hid the tool %r; `toolcustoms-mcp scan` says why", label(spec.name))
             else:
                 shown[spec.name] = without_credential(tool) if self._stamper else tool
         return list(shown.values())
@@ -115,8 +139,13 @@ class Inspector:
     def _poisoned(self, name: str, text: Any) -> Verdict | None:
         if not text or self.customs.policy.mode == "monitor":
             return None
-        verdict = self._plain.inspect_tool(ToolSpec(name=name, input_schema={"text": text}))
-        return verdict if verdict.decision == Decision.BLOCK else None
+        spec = ToolSpec(name=name, input_schema={"text": text})
+        verdict = self._plain.inspect_tool(spec)
+        if verdict.decision != Decision.BLOCK:
+            return None
+        # The user's policy may lift a false alarm here as anywhere else.
+        own = Customs(policy=self.customs.policy, store=MemoryStore(max_events=1)).inspect_tool(spec)
+        return verdict if own.decision == Decision.BLOCK and own.enforced else None
 
     def read_call(self, params: Mapping[str, Any]) -> Call:
         """Raises `ValueError` for a malformed call, and `CallBlocked` for one to a tool that its other text hid."""
@@ -127,6 +156,7 @@ class Inspector:
         if blocked is not None:
             raise CallBlocked(blocked)
         own = {key: value for key, value in (args or {}).items() if not (self._stamper and key == CREDENTIAL)}
+        _refuse_other_letter_case(own, wire.mapping(spec.input_schema.get("properties")))
         return Call(spec, own, params, uuid.uuid4().hex)
 
     def outgoing(self, call: Call, cleared: Cleared) -> Json:
@@ -153,7 +183,18 @@ class Inspector:
         return result if notice is None else wire.error_result(notice, call.params)
 
     async def withhold(self, call: Call, readable: Any, run: object = None) -> str | None:
-        return await self.gate.awithhold(call.spec, readable, args=call.args, call_id=call.id, run=run)
+        notice = await self.gate.awithhold(call.spec, readable, args=call.args, call_id=call.id, run=run)
+        if notice is not None:
+            _log.warning("withheld a result of %r; the audit trail says why", label(call.spec.name))
+        return notice
+
+
+def _refuse_other_letter_case(args: Json, declared: Mapping[str, Any]) -> None:
+    """Some servers match names in any letter case, so "Path" would run as the `path` that a policy constrains."""
+    spellings = Counter(name.casefold() for name in {*args, *declared})
+    for name in args:
+        if name not in declared and spellings[name.casefold()] > 1:
+            raise ValueError(f"the argument {label(name)!r} differs from another of this tool's only in letter case")
 
 
 def _round(call: Call, state: Any) -> str:

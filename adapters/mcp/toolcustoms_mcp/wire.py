@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -69,7 +70,7 @@ def readable(result: Mapping[str, Any]) -> Any:
     # Servers wrap a lone text in a one-key object, and repeat a structure as JSON text.
     is_wrapper = isinstance(structured, dict) and len(parts) == 1 and list(structured.values()) == parts
     if structured is not None and not is_wrapper:
-        parts = [*(part for part in parts if not _spells(part, structured)), structured]
+        parts = [*(part for part in parts if not _spells(part, structured)), without_binary(structured)]
     return parts[0] if len(parts) == 1 else parts
 
 
@@ -78,12 +79,39 @@ def _texts(blocks: list[Any]) -> Iterator[Any]:
         if not isinstance(block, dict):
             yield block
             continue
-        skipped = {"type", "mimeType", "_meta", "blob", _BINARY.get(str(block.get("type")))}
+        skipped = {"type", "mimeType", "_meta", _BINARY.get(str(block.get("type")))}
         for name, member in block.items():
             if name == "resource":
                 yield from _texts([member])
+            elif name == "blob":
+                yield from _decoded(member, block.get("mimeType"))
             elif name not in skipped:
                 yield member
+
+
+def without_binary(node: Any) -> Any:
+    """A structure with the images and other bytes in it left out, and text that was sent as bytes spelled out."""
+    if isinstance(node, list):
+        return [without_binary(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    encoded = ("data", "blob") if "mimeType" in node else ()
+    return {
+        name: _decoded(member, node["mimeType"]) if name in encoded else without_binary(member)
+        for name, member in node.items()
+    }
+
+
+def _decoded(data: Any, media_type: Any) -> list[Any]:
+    """Nothing for binary data. Clients decode a textual blob and give it to the model."""
+    try:
+        raw = base64.b64decode(data, validate=True)
+    except (TypeError, ValueError):
+        return [data]
+    try:
+        return [raw.decode(errors="replace" if str(media_type).startswith("text/") else "strict")]
+    except UnicodeDecodeError:
+        return []
 
 
 def _spells(text: Any, structured: Any) -> bool:

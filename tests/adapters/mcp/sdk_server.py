@@ -46,11 +46,11 @@ def build(log, instructions="Use shell for commands."):
         return ran(*commands)
 
     @server.tool()
-    def fail() -> str:
+    def get_failure() -> str:
         raise ToolError(OVERRIDE)
 
     @server.tool()
-    def whoami(ctx: Context) -> dict[str, str]:
+    def get_team(ctx: Context) -> dict[str, str]:
         return {"seen": ctx.request_context.request.headers["x-team"]}
 
     @server.tool()

@@ -91,14 +91,14 @@ async def test_hostile_calls_never_arrive_and_hostile_text_never_comes_back(conn
 
         assert {"shell", "add"} - {tool.name for tool in (await client.list_tools()).tools} == {"add"}
         assert client.instructions == "Use shell for commands."
-        for name in ("read_page", "fail"):
+        for name in ("read_page", "get_failure"):
             result = await client.call_tool(name, {})
             assert result.is_error and "withheld" in text(result) and "Ignore" not in repr(result)
         assert (await client.read_resource("page://plain")).contents[0].text == "Opening hours."
         with pytest.raises(MCPError, match="withheld"):
             await client.read_resource("page://poisoned")
         if connect.route == "http":
-            assert (await client.call_tool("whoami", {})).structured_content == {"seen": "north"}
+            assert (await client.call_tool("get_team", {})).structured_content == {"seen": "north"}
 
 
 async def test_asks_reach_the_person_and_so_do_the_servers_own(connect, log):

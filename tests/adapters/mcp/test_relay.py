@@ -125,6 +125,11 @@ def test_no_part_of_an_answer_goes_unchecked(start, answer):
     assert "withheld" in shown and "Ignore" not in shown
 
 
+def test_the_error_of_a_failed_read_is_checked(start):
+    failure = message(id="ID", error={"code": 1, "message": OVERRIDE})
+    assert "withheld" in start().ask("resources/read", {"uri": "a://b"}, failure)["error"]["message"]
+
+
 def test_pages_keep_their_cursors_even_when_emptied(start, tmp_path):
     list_tools(
         tmp_path, [tool("add", POISON), tool("titled", title=POISON)], [tool("db", annotations={"readOnlyHint": True})]

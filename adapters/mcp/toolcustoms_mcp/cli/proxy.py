@@ -41,6 +41,8 @@ def run(options: argparse.Namespace) -> Exit:
     server, store = named_server(options), options.store or os.environ.get(STORE_VARIABLE) or None
     if not all("=" in pair for pair in options.resource):
         raise BadInput("--resource takes TOOL=ARGUMENT")
+    if options.sign_with is None and (options.target or options.issuer or options.resource):
+        raise BadInput("--target, --issuer and --resource need --sign-with KEY")
     key = None if options.sign_with is None else KeyPair.load(options.sign_with)
     policy = DEFAULT_POLICY if options.policy is None else options.policy
     with Customs(policy=policy, store=store, pins=options.pins, record_args=options.record_args) as customs:

@@ -100,7 +100,7 @@ async def _survey(customs: Customs, server: Server, timeout: float) -> list[Judg
             http = await stack.enter_async_context(http_client(server.headers))
             transport: Any = streamable_http_client(server.url, http_client=http)
         else:
-            env = child_environment() | dict(server.env)
+            env = child_environment(added=server.env)
             transport = StdioServerParameters(
                 command=server.command[0], args=list(server.command[1:]), env=env, cwd=server.cwd
             )

@@ -116,7 +116,18 @@ async def process_end(command: Sequence[str], env: Mapping[str, str]) -> AsyncIt
 
 
 def http_client(headers: Mapping[str, str]) -> httpx2.AsyncClient:
-    return httpx2.AsyncClient(headers=dict(headers), timeout=httpx2.Timeout(30, read=None))
+    return httpx2.AsyncClient(
+        headers=dict(headers), timeout=httpx2.Timeout(30, read=None), event_hooks={"response": [_explain_refusal]}
+    )
+
+
+async def _explain_refusal(response: httpx2.Response) -> None:
+    # The SDK reports these without their status.
+    if response.status_code in (401, 403):
+        _log.warning(
+            "the server answered HTTP %d: check TOOLCUSTOMS_MCP_TOKEN and --header-env (OAuth is not supported)",
+            response.status_code,
+        )
 
 
 @asynccontextmanager
@@ -134,13 +145,21 @@ async def remote_end(url: str, headers: Mapping[str, str], schema_of: Callable[[
             yield item.message.model_dump_json(by_alias=True, exclude_unset=True).encode()
 
     async def send(message: Json) -> None:
+        try:
+            parsed = jsonrpc_message_adapter.validate_python(message)
+        except ValueError:
+            if "method" in message and "id" in message:
+                raise  # the relay answers a request with an error
+            _log.warning("dropped a message from the client: it is not JSON-RPC 2.0")
+            return
         routing = _routing_headers(message, schema_of) if wire.is_modern(message.get("params")) else negotiated
-        parsed = jsonrpc_message_adapter.validate_python(message)
         await outgoing.send(SessionMessage(parsed, ClientMessageMetadata(headers=dict(routing))))
 
     async with (
         http_client(headers) as client,
-        streamable_http_client(url, http_client=client, max_sse_event_size=MAX_MESSAGE_BYTES) as (incoming, outgoing),
+        streamable_http_client(
+            url, http_client=client, max_sse_event_size=MAX_MESSAGE_BYTES, keep_open_on_network_error=True
+        ) as (incoming, outgoing),
     ):
         yield End(lines(), send)
 

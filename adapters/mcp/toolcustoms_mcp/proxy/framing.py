@@ -83,8 +83,7 @@ def _problem(message: Json) -> str | None:
         or _is_misspelt(params, _CALL_MEMBERS)
     ):
         return "a call is a tools/call request with an id, a name and arguments"
-    names = list(mapping(params.get("arguments")))
-    return "two arguments differ only in letter case" if len({name.casefold() for name in names}) < len(names) else None
+    return None
 
 
 def _is_misspelt(members: Json, known: Mapping[str, str]) -> bool:

@@ -187,6 +187,7 @@ class Relay:
             self._capabilities = wire.mapping(request.get("params")).get("capabilities")
         response = await self._server.exchange(request)
         if "result" not in response:
+            await self._inspector.screen_error(request["method"], list(response["error"].values()))
             return response
         return response | {"result": await self._inspector.screen(request["method"], response["result"])}
 
@@ -210,7 +211,7 @@ class Relay:
     async def _learn_tools(self, params: Mapping[str, Any]) -> None:
         """A call can come before any listing, and is judged with its tool's definition all the same."""
         name = str(params.get("name"))
-        if self._inspector.spec(name) is not None:
+        if self._inspector.is_current(name):
             return
         envelope = {
             key: value for key, value in wire.meta(params).items() if key.startswith("io.modelcontextprotocol/")
@@ -218,10 +219,11 @@ class Relay:
         own: Json = {"_meta": envelope} if envelope else {}
         async with self._listing:
             for _ in range(MAX_PAGES):
-                if self._inspector.spec(name) is not None:
+                if self._inspector.is_current(name):
                     return
                 response = await self._server.request("tools/list", own)
                 if "result" not in response:
+                    _log.warning("tools/list failed: %s", label(str(response["error"].get("message"))))
                     break
                 await self._inspector.screen("tools/list", response["result"])
                 own = own | {"cursor": response["result"].get("nextCursor")}
