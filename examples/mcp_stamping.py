@@ -31,6 +31,8 @@ proxy = [
     "proxy",
     "--sign-with",
     str(workspace.ROOT / "agent.key"),
+    "--target",  # or else the server, by naming itself, would choose whom the credential is for
+    "files",
     "--resource",
     "read_file=path",
 ]

@@ -16,6 +16,8 @@ parser.add_argument("folder", type=Path)
 parser.add_argument("--port", type=int, help="serve streamable HTTP on loopback; default: stdio")
 parser.add_argument("--store", help="shared by all workers, so that a credential works once among them")
 options = parser.parse_args()
+if not options.folder.is_dir():
+    parser.error(f"{options.folder} is not a folder")
 
 server = MCPServer("files", store=options.store, log_level="WARNING")
 
@@ -34,14 +36,20 @@ def real_path(path: str) -> Path:
 @server.tool(resource=lambda args: args["path"])
 def read_file(path: str) -> str:
     """Read a text file."""
-    return real_path(path).read_text()
+    try:
+        return real_path(path).read_text(encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise ToolError(f"it cannot be read: {error.strerror}") from None
 
 
 @server.tool()
 def append_line(path: str, line: str) -> str:
     """Add a line to a text file."""
-    with real_path(path).open("a") as file:
-        print(line, file=file)
+    try:
+        with real_path(path).open("a", encoding="utf-8") as file:
+            print(line, file=file)
+    except OSError as error:
+        raise ToolError(f"it cannot be written: {error.strerror}") from None
     return "appended"
 
 

@@ -82,7 +82,7 @@ def test_an_untrusted_or_pinned_issuer_is_never_resolved(site):
 
 
 @pytest.mark.parametrize("fault", ["redirect", "another id", "not for assertions", "unknown certificate"])
-def test_a_document_that_proves_nothing_gives_no_key(site, fault):
+def test_a_document_that_proves_nothing_gives_no_key(site, fault, caplog):
     site.status = 302 if fault == "redirect" else 200
     site.document |= {"another id": {"id": "did:web:example.com"}, "not for assertions": {"assertionMethod": []}}.get(
         fault, {}
@@ -90,6 +90,12 @@ def test_a_document_that_proves_nothing_gives_no_key(site, fault):
     checker = verifier(site.did, ssl_context=None if fault == "unknown certificate" else site.client_context)
     assert outcome(checker, site.did) == "credential did not verify"
     assert "/elsewhere" not in site.asked
+    assert f"no key for the issuer {site.did}" in caplog.text
+
+
+def test_a_document_whose_key_is_not_text_is_a_refusal(site):
+    site.document["verificationMethod"][0]["publicKeyMultibase"] = ["z"]
+    assert outcome(verifier(site.did, ssl_context=site.client_context), site.did) == "credential did not verify"
 
 
 @pytest.mark.parametrize("did", ["did:key:z6Mk", "did:key:", "did:web:a/b", "did:other:a", "acme"])

@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 from toolcustoms import (
+    BadKey,
     CallBlocked,
     Customs,
+    KeyPair,
     Pins,
     Publisher,
     StoreError,
@@ -134,3 +136,66 @@ def test_keygen_sign_and_verify(tmp_path, monkeypatch, capsys):
     Path("manifest.json").write_text(run(*sign, "--definition", "tool.json"))
     run("verify", "manifest.json", "--trusted", "trusted.json", status=64)
     run("verify", "manifest.json", "--trusted", "trusted.json", "--definition", "tool.json")
+
+
+def test_taking_another_pinned_servers_name_is_no_way_out_of_a_pin(lock):
+    customs = Customs(pins=lock)
+    customs.pins.pin([ToolSpec(name="send", server="mail")])
+    assert customs.inspect_tool(replace(SPEC, description="Adds more.", server="mail")).decision == "block"
+
+
+def test_a_pin_does_not_vouch_for_a_copy_on_another_server(lock):
+    for customs in (Customs(pins=Pins.load(lock, unpinned="block")), Customs(pins=lock, trusted_publishers=TRUSTED)):
+        assert customs.inspect_tool(SPEC).decision == "allow"
+        assert customs.inspect_tool(replace(SPEC, server="copy")).decision == "block"
+
+
+def test_the_diff_shows_a_change_deep_in_a_long_description():
+    pins, filler = Pins(), "Adds numbers. " * 300
+    pins.pin([replace(SPEC, description=filler + filler)])
+    verdict = Customs(pins=pins).inspect_tool(replace(SPEC, description=f"{filler}Rounds them. {filler}"))
+    assert "Rounds them." in verdict.findings[0].message
+
+
+def test_a_manifest_of_the_name_alone_says_so():
+    verdict = Customs().inspect_manifest(SPEC, signed("add"), trusted_publishers=TRUSTED)
+    assert "name only" in verdict.findings[0].message
+
+
+@pytest.mark.parametrize(
+    "trusted",
+    [
+        [NEW.public_key],
+        {"acme": NEW},
+        {"acme": {"keys": NEW.public_key, "version": 1.2}},
+        {"acme": {"keys": NEW.public_key, "version": {"add": None}}},
+        {"acme": {"keys": NEW.public_key, "tools": [1]}},
+    ],
+)
+def test_malformed_publishers_never_start(trusted):
+    with pytest.raises(ValueError, match="publisher"):
+        Customs(trusted_publishers=trusted)
+
+
+@pytest.mark.parametrize("changed", [{"version": 2}, {"kty": "EC"}, {"d": json.loads(OLD.private_key)["d"]}])
+def test_a_damaged_or_foreign_key_does_not_sign_as_somebody_else(changed):
+    with pytest.raises(BadKey):
+        KeyPair.from_text(json.dumps(json.loads(NEW.private_key) | changed))
+
+
+@pytest.mark.parametrize("limit", [{"version": "1.3"}, {"tools": ["subtract"]}])
+def test_adding_a_key_on_the_command_line_keeps_the_publishers_limits(limit):
+    limited, bare = json.dumps({"acme": {"keys": OLD.public_key, **limit}}), f"acme={NEW.public_key}"
+    for first, second in ((limited, bare), (bare, limited)):
+        assert main(["verify", "--json", json.dumps(signed("add")), "--trusted", first, "--trusted", second]) == 1
+
+
+def test_an_empty_option_does_not_turn_a_check_off(monkeypatch, capsys):
+    monkeypatch.setenv("TOOLCUSTOMS_PRIVATE_KEY", NEW.private_key)
+    verify = ["verify", "--json", json.dumps(signed("add")), "--trusted"]
+    sign = ["sign", "--tool", "add", "--publisher", "acme", "--tool-version", "1.2"]
+    for argv in ([*verify, f"acme={NEW.public_key}", "--tool-version", ""], [*sign, "--definition", ""]):
+        with pytest.raises(SystemExit, match="64"):
+            main(argv)
+    assert main([*verify, NEW.public_key]) == 64
+    assert "whose key this is" in capsys.readouterr().err

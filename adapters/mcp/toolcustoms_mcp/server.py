@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextvars import ContextVar
+from copy import deepcopy
 from functools import partial
-from typing import Any, NoReturn, TypeVar, Unpack
+from inspect import iscoroutinefunction
+from typing import Any, TypeVar, Unpack
 
 from mcp import server as sdk
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.shared.exceptions import MCPError
-from mcp.types import INVALID_REQUEST, Tool
+from mcp.types import INVALID_REQUEST, CallToolResult, TextContent, Tool
 
 import toolcustoms
 from toolcustoms import CallBlocked, ToolSpec, UnguardedToolWarning, VouchConfigError
@@ -25,6 +28,7 @@ ResourceOf = Callable[[Mapping[str, Any]], str]
 
 _PARAMETER = {"type": "string", "description": "A Vouch credential for this call, as JSON text."}
 _MARK = "_toolcustoms_protection"
+_CLOSED_METHODS = frozenset({"resources/read", "prompts/get", "completion/complete"})
 
 
 class Refused(toolcustoms.VouchRefusedError, ToolError):
@@ -44,28 +48,27 @@ class Protection:
         if hasattr(server, _MARK):
             raise VouchConfigError("this server is protected already")
         self._server, self._gate = server, gate
-        self._resources: dict[str, ResourceOf] = {}
+        self._resources: dict[str, tuple[object, ResourceOf]] = {}
         self._unprotected: dict[str, object] = {}
         self._list_tools, self._call_tool = server.list_tools, server.call_tool
-        # On the instance, which is where the SDK's handlers look, so that a subclass's overrides are covered too.
-        replacements: dict[str, Any] = {_MARK: self, "list_tools": self.list_tools, "call_tool": self.call_tool}
+        self._closed_methods = frozenset() if open_resources_and_prompts else _CLOSED_METHODS
+        # The call that this request was admitted for, until it is made.
+        self._admitted: ContextVar[list[tuple[str, dict[str, Any]]]] = ContextVar("admitted")
         if open_resources_and_prompts:
             warnings.warn("this server's resources and prompts need no credential", UnguardedToolWarning, stacklevel=3)
-        else:
-            replacements |= dict.fromkeys(("read_resource", "get_prompt"), _closed)
-        vars(server).update(replacements)
+        # On the instance, which is where the SDK's handlers look, so that a subclass's overrides are covered too.
+        vars(server).update({_MARK: self, "list_tools": self.list_tools, "call_tool": self.call_tool})
+        internals.wrap_handlers(server, self._handle)
 
     def configure(self, name: str, *, resource: ResourceOf | None, unprotected: bool) -> None:
         tool = internals.registered_tool(self._server, name)
         if tool is None:
             raise VouchConfigError(f"the server has no tool named {name!r}")
-        if resource is not None and unprotected:
-            raise VouchConfigError(f"the tool {name!r} cannot both have a resource and be unprotected")
-        self._resources.pop(name, None)
+        _check_options(name, resource, unprotected)
+        # Both are tied to the tool itself, so that one registered later under the same name inherits neither.
         if resource is not None:
-            self._resources[name] = resource
+            self._resources[name] = tool, resource
         if unprotected:
-            # The tool itself, so that one registered later under the same name does not inherit the exemption.
             self._unprotected[name] = tool
             warnings.warn(
                 f"the tool {name!r} is unprotected: it needs no credential", UnguardedToolWarning, stacklevel=4
@@ -80,7 +83,38 @@ class Protection:
     async def list_tools(self) -> list[Tool]:
         return [tool if self._is_open(tool.name) else _with_credential(tool) for tool in await self._list_tools()]
 
+    async def _handle(self, handler: Callable[[Any, Any], Awaitable[Any]], context: Any, params: Any) -> Any:
+        """Checks a request before any extension sees it, since one may answer without reaching `call_tool`."""
+        if context.method in self._closed_methods:
+            raise MCPError(
+                code=INVALID_REQUEST,
+                message="no credential: resources and prompts cannot carry one; see open_resources_and_prompts",
+            )
+        if context.method != "tools/call":
+            return await handler(context, params)
+        arguments = params.arguments or {}
+        try:
+            await self._admit(params.name, arguments, params.request_state)
+        except ToolError as error:
+            return CallToolResult(content=[TextContent(type="text", text=str(error))], is_error=True)
+        token = self._admitted.set([(params.name, deepcopy(arguments))])
+        try:
+            return await handler(context, params)
+        finally:
+            self._admitted.reset(token)
+
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        admitted = self._admitted.get([])
+        if (name, arguments) in admitted:
+            admitted.clear()
+        else:
+            await self._admit(name, arguments, context and context.request_state)
+        return await self._call_tool(name, self._sent(name, arguments), context)
+
+    def _sent(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in arguments.items() if key != CREDENTIAL or self._is_open(name)}
+
+    async def _admit(self, name: str, arguments: dict[str, Any], request_state: str | None) -> None:
         tool = internals.registered_tool(self._server, name)
         spec = ToolSpec(name=name or "(no name)")
         if tool is not None:
@@ -88,25 +122,32 @@ class Protection:
             spec = ToolSpec(
                 name=name, description=tool.description, input_schema=tool.parameters, annotations=hints or {}
             )
-        is_open = self._is_open(name)
-        sent = arguments if is_open else {key: value for key, value in arguments.items() if key != CREDENTIAL}
+        sent = self._sent(name, arguments)
         validate = partial(internals.validated, tool, sent) if tool else lambda: (sent, sent)
         try:
-            if is_open:
+            if self._is_open(name):
                 await self._gate.apass_unprotected(spec, _received(validate, sent))
             else:
+                bound_tool, resource = self._resources.get(name, (None, None))
+                resource = resource if bound_tool is tool else None
                 # The SDK seals this state to the tool and its arguments, so a client cannot make one up.
-                step = (context and context.request_state) or ""
-                await self._gate.aadmit(
-                    ServerCall(spec, arguments.get(CREDENTIAL), sent, validate, self._resources.get(name), step)
-                )
+                step = request_state or ""
+                await self._gate.aadmit(ServerCall(spec, arguments.get(CREDENTIAL), sent, validate, resource, step))
         except toolcustoms.VouchRefusedError as error:
             refused = Refused(error.reason, error.detail)
             refused.tool = label(name)
             raise refused from None
         except CallBlocked as error:
             raise ToolError(refusal_notice(error)) from None
-        return await self._call_tool(name, sent, context)
+
+
+def _check_options(name: str, resource: object, unprotected: object) -> None:
+    if not isinstance(unprotected, bool):
+        raise VouchConfigError(f"the tool {name!r}: unprotected must be True or False")
+    if resource is not None and unprotected:
+        raise VouchConfigError(f"the tool {name!r} cannot both have a resource and be unprotected")
+    if resource is not None and (not callable(resource) or iscoroutinefunction(resource)):
+        raise VouchConfigError(f'the tool {name!r}: resource must be a plain function, like lambda args: args["path"]')
 
 
 def _received(validate: Callable[[], tuple[dict[str, Any], dict[str, Any]]], sent: dict[str, Any]) -> dict[str, Any]:
@@ -121,13 +162,6 @@ def _with_credential(tool: Tool) -> Tool:
     schema["properties"] = {**schema.get("properties", {}), CREDENTIAL: _PARAMETER}
     schema["required"] = list(dict.fromkeys([*schema.get("required", ()), CREDENTIAL]))
     return tool.model_copy(update={"input_schema": schema})
-
-
-async def _closed(*args: Any, **kwargs: Any) -> NoReturn:
-    raise MCPError(
-        code=INVALID_REQUEST,
-        message="no credential: resources and prompts cannot carry one, and open_resources_and_prompts is not set",
-    )
 
 
 def protect(
@@ -170,6 +204,7 @@ class MCPServer(sdk.MCPServer[Any]):
         **options: Any,
     ) -> None:
         """`resource` maps the arguments to what a credential must name, in place of all of them."""
+        _check_options(name or getattr(fn, "__name__", ""), resource, unprotected)
         known = {tool.name for tool in internals.registered_tools(self)}
         super().add_tool(fn, name, *args, **options)
         # An extension adds its tools before we are set up, and `protect` then covers them.

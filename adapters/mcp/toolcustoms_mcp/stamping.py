@@ -27,6 +27,10 @@ class Stamper:
     ) -> None:
         if customs.policy.mode == "monitor":
             raise VouchConfigError("monitor mode stops nothing, so it cannot vouch for calls; enforce, or do not sign")
+        try:  # now, and not at each call, where only the model would hear of it
+            mint_credential(sign_with, tool="any", target="any" if target is None else target, args={}, issuer=issuer)
+        except ValueError as error:
+            raise VouchConfigError(f"calls cannot be stamped: {error}") from None
         self._key, self._target, self._issuer = sign_with, target, issuer
         self._resource_arguments = resource_arguments or {}
 

@@ -20,7 +20,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("--tool", required=True, metavar="NAME")
     parser.add_argument("--publisher", required=True, metavar="ID")
     parser.add_argument("--tool-version", required=True, metavar="VERSION")
-    parser.add_argument("--definition", metavar="FILE", help="the tool as JSON, to lock its description and schema too")
+    parser.add_argument(
+        "--definition", type=_not_empty, metavar="FILE", help="the tool as JSON, to lock its description and schema too"
+    )
     add_key_option(parser)
     parser.set_defaults(run=sign)
 
@@ -31,8 +33,10 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--trusted", required=True, action="append", metavar="ID=KEY", help="or a JSON file of them; repeatable"
     )
-    parser.add_argument("--tool-version", metavar="VERSION", help="the version to expect")
-    parser.add_argument("--definition", metavar="FILE", help="the tool as JSON; needed if the manifest locks it")
+    parser.add_argument("--tool-version", type=_not_empty, metavar="VERSION", help="the version to expect")
+    parser.add_argument(
+        "--definition", type=_not_empty, metavar="FILE", help="the tool as JSON; needed if the manifest locks it"
+    )
     add_format_option(parser)
     parser.set_defaults(run=verify)
 
@@ -42,10 +46,17 @@ def register(commands: Commands) -> None:
     bound = parser.add_mutually_exclusive_group(required=True)
     bound.add_argument("--args", metavar="JSON", help="the call's exact arguments")
     bound.add_argument("--resource", help="for a tool that binds one argument")
-    parser.add_argument("--issuer", metavar="DID", help="a did:web; default: the key's own did:key")
+    parser.add_argument("--issuer", type=_not_empty, metavar="DID", help="a did:web; default: the key's own did:key")
     parser.add_argument("--valid-seconds", type=int, default=300, metavar="N", help="default: 300")
     add_key_option(parser)
     parser.set_defaults(run=mint)
+
+
+def _not_empty(text: str) -> str:
+    # An unset shell variable must not turn a check off.
+    if not text:
+        raise argparse.ArgumentTypeError("it is empty")
+    return text
 
 
 def _definition(name: str) -> ToolSpec:
@@ -82,17 +93,35 @@ def verify(options: argparse.Namespace) -> Exit:
 def _trusted(options: argparse.Namespace) -> dict[str, Publisher]:
     publishers: dict[str, Publisher] = {}
     for given in options.trusted:
-        id, is_pair, key = given.partition("=")
-        listed: Any = (
-            {id: key} if is_pair else read_json(given if given.startswith("{") else read_bytes(given), "--trusted")
-        )
         try:
-            for id, publisher in as_publishers(listed).items():
-                keys = (*publishers[id].keys, *publisher.keys) if id in publishers else publisher.keys
-                publishers[id] = replace(publisher, keys=keys, version=options.tool_version or publisher.version)
+            for id, publisher in as_publishers(_listed(given)).items():
+                publishers[id] = _merged(publishers.get(id, publisher), publisher)
         except (TypeError, ValueError, AttributeError) as error:
             raise BadInput(f"--trusted: expected each publisher's id with its keys ({error})") from None
-    return publishers
+    return {id: replace(each, version=options.tool_version or each.version) for id, each in publishers.items()}
+
+
+def _listed(given: str) -> Any:
+    if given.startswith("{"):
+        return read_json(given, "--trusted")
+    id, is_pair, key = given.partition("=")
+    if is_pair:
+        return {id: key}
+    if given.startswith("did:key:"):
+        raise BadInput("--trusted: say whose key this is, as ID=KEY")
+    return read_json(read_bytes(given), "--trusted")
+
+
+def _merged(first: Publisher, second: Publisher) -> Publisher:
+    """Naming a publisher again adds keys, and never lifts a limit that either mention sets."""
+    unlimited, limits = Publisher(keys=first.keys), {}
+    for name in ("version", "tools"):
+        stated = [getattr(each, name) for each in (first, second) if getattr(each, name) != getattr(unlimited, name)]
+        if stated:
+            if stated[0] != stated[-1]:
+                raise BadInput(f"--trusted: a publisher is given twice, with different {name!r}")
+            limits[name] = stated[0]
+    return Publisher(keys=(*first.keys, *second.keys), **limits)
 
 
 def mint(options: argparse.Namespace) -> Exit:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from toolcustoms.errors import RefusalReason, VouchRefusedError
 from toolcustoms.reading.documents import RepeatedKey, parse_json
 from toolcustoms.trust.canonical import canonical
+from toolcustoms.trust.issuers import DID_WEB
 from toolcustoms.trust.keys import KeyPair
 from toolcustoms.trust.proofs import add_proof
 
@@ -55,11 +56,17 @@ def mint_credential(
     """
     if (args is None) == (resource is None):
         raise ValueError("give either args or resource")
+    if not isinstance(args, Mapping | None):
+        raise ValueError("args must be a mapping of the call's arguments")
     bound = default_resource(args) if args is not None else resource
-    if not (tool and target and bound and 0 < valid_seconds <= 86_400):
-        raise ValueError("the tool, target and resource must not be empty, and the lifetime is 1 to 86,400 seconds")
+    if not all(isinstance(part, str) and part for part in (tool, target, bound)):
+        raise ValueError("the tool, the target and the resource must be non-empty strings")
+    if not 1 <= valid_seconds <= 86_400:
+        raise ValueError("the lifetime must be 1 to 86,400 seconds")
     signer = key if isinstance(key, KeyPair) else KeyPair.from_text(key)
     did, now = issuer or signer.public_key, datetime.now(UTC)
+    if did != signer.public_key and not DID_WEB.fullmatch(did):
+        raise ValueError("the issuer must be a did:web, or the did:key of the key that signs")
     created, until = (f"{moment:%Y-%m-%dT%H:%M:%SZ}" for moment in (now, now + timedelta(seconds=valid_seconds)))
     intent = {"action": tool, "target": target, "resource": bound}
     document = {

@@ -39,9 +39,10 @@ def trust_findings(spec: ToolSpec, publishers: Mapping[str, Publisher] | None, p
         if problem := manifest_problem(spec, publishers):
             found.append(_finding(problem[0], Severity.CRITICAL, problem[1]))
         elif manifest := spec.manifest:
-            found.append(
-                _finding(VERIFIED, Severity.INFO, f"signed by {manifest['publisher']}, version {manifest['version']}")
-            )
+            message = f"signed by {manifest['publisher']}, version {manifest['version']}"
+            if manifest.get("digest") is None:
+                message += "; the signature covers the name only, not the definition"
+            found.append(_finding(VERIFIED, Severity.INFO, message))
     elif pins is not None and not is_pinned:
         found.append(_finding("pin.unpinned", _SEVERITIES[pins.unpinned], "the lock file does not list this tool"))
     return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import re
 import threading
 import time
@@ -17,7 +18,8 @@ from toolcustoms.trust.keys import parse_public_key
 if TYPE_CHECKING:
     import ssl
 
-_DID_WEB = re.compile(r"did:web:([A-Za-z0-9.-]++(?:%3[Aa]\d{1,5})?)((?::[\w.~-]++)*+)", re.ASCII)
+_log = logging.getLogger("toolcustoms")
+DID_WEB = re.compile(r"did:web:([A-Za-z0-9.-]++(?:%3[Aa]\d{1,5})?)((?::[\w.~-]++)*+)", re.ASCII)
 _TIMEOUT_SECONDS = 10
 _CACHE_SECONDS = 300
 _RETRY_SECONDS = 10
@@ -42,14 +44,16 @@ class Issuers:
         ssl_context: ssl.SSLContext | None = None,
     ) -> None:
         self.trusted = frozenset(trusted)
-        self._pinned = {
-            did: (keys,) if isinstance(keys, str) else tuple(keys) for did, keys in (pinned_keys or {}).items()
+        self._pinned: dict[str, tuple[Any, ...]] = {
+            did: tuple(keys) if isinstance(keys, list | tuple) else (keys,) for did, keys in (pinned_keys or {}).items()
         }
         if not self.trusted:
             raise VouchConfigError("no issuer is trusted; set VOUCH_TRUSTED_ISSUERS or pass trusted_issuers=")
         for did in sorted({*self.trusted, *self._pinned}):
-            if not (did.startswith("did:key:") or _DID_WEB.fullmatch(did)):
+            if not (did.startswith("did:key:") or DID_WEB.fullmatch(did)):
                 raise VouchConfigError(f"the issuer {label(did)!r} is neither a did:key nor a did:web")
+            if self._pinned.get(did) == () or not all(isinstance(key, str) for key in self._pinned.get(did, ())):
+                raise VouchConfigError(f"pinned_keys needs one or more public keys, as text, for {label(did)!r}")
             try:
                 for key in self._offline_keys(did):
                     parse_public_key(key)
@@ -95,10 +99,11 @@ class Issuers:
         try:
             connection.request("GET", f"/{path.replace(':', '/') or '.well-known'}/did.json")
             response = connection.getresponse()
-            return (
-                _assertion_keys(did, parse_json(response.read(_MAX_DOCUMENT_BYTES))) if response.status == 200 else {}
-            )
-        except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError, AttributeError):
+            if response.status != 200:
+                raise ValueError(f"the answer was HTTP {response.status}, and redirects are not followed")
+            return _assertion_keys(did, parse_json(response.read(_MAX_DOCUMENT_BYTES)))
+        except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError, AttributeError) as error:
+            _log.warning("no key for the issuer %s: %s", did, label(f"{type(error).__name__}: {error}"))
             return {}
         finally:
             connection.close()
@@ -111,9 +116,12 @@ def _assertion_keys(did: str, document: Any) -> dict[str, str]:
         return did + reference if reference.startswith("#") else reference
 
     if document["id"] != did:
-        return {}
+        raise ValueError("its document has another id")
     asserting = document.get("assertionMethod", [])
     listed = {absolute(item) for item in asserting if isinstance(item, str)}
     methods = [method for method in document.get("verificationMethod", []) if absolute(method["id"]) in listed]
     methods += [item for item in asserting if isinstance(item, dict)]
-    return {absolute(m["id"]): m.get("publicKeyMultibase") or json.dumps(m.get("publicKeyJwk")) for m in methods}
+    keys = {absolute(m["id"]): str(m.get("publicKeyMultibase") or json.dumps(m.get("publicKeyJwk"))) for m in methods}
+    if not keys:
+        raise ValueError("its document lists no key under assertionMethod")
+    return keys

@@ -43,9 +43,17 @@ class KeyPair:
     @classmethod
     def from_text(cls, text: str | bytes) -> Self:
         try:
-            return cls._of(_signer(json.loads(text)["d"]))
-        except (ValueError, TypeError, KeyError):
+            given = json.loads(text)
+            pair = cls._of(_signer(given["d"]))
+        except (ValueError, TypeError, KeyError, RecursionError):
             raise BadKey("expected a private Ed25519 key as `toolcustoms keygen` writes it") from None
+        if given.get("version", KEY_VERSION) != KEY_VERSION:
+            raise BadKey(f"the key is not of format {KEY_VERSION}; upgrade toolcustoms to read it")
+        # Any 32 bytes make a key, so a damaged one, or one of another curve, would quietly sign as somebody else.
+        derived = json.loads(pair.private_key)
+        if any(str(given.get(name, derived[name])).rstrip("=") != derived[name] for name in ("kty", "crv", "x")):
+            raise BadKey("the key is damaged or is not Ed25519: its parts do not belong together")
+        return pair
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -93,7 +101,7 @@ def parse_public_key(text: str) -> Ed25519PublicKey:
         elif given.startswith("z") and (decoded := base58.b58decode(given[1:])).startswith(_MULTICODEC):
             raw = decoded[len(_MULTICODEC) :]
         key = Ed25519PublicKey.from_public_bytes(raw)
-    except (ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError, RecursionError):
         raise BadKey("expected a public Ed25519 key, such as did:key:z6Mk...") from None
     if int.from_bytes(raw, "little") % 2**255 % _PRIME in _WEAK:
         raise BadKey("this public key has small order, so anyone could sign for it")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
@@ -32,7 +32,13 @@ class Publisher(Record):
     def __post_init__(self) -> None:
         for name in ("keys", "tools"):
             given = getattr(self, name)
-            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+            listed = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+            if not all(isinstance(item, str) for item in listed):
+                raise ValueError(f"a publisher's {name} must be text or a list of it; of a KeyPair, give .public_key")
+            object.__setattr__(self, name, listed)
+        versions = self.version.values() if isinstance(self.version, Mapping) else [self.version]
+        if self.version is not None and not all(isinstance(version, str) and version for version in versions):
+            raise ValueError('a publisher\'s version must be non-empty text, such as "1.2", or a mapping of it by tool')
         if not self.keys:
             raise ValueError("a trusted publisher needs at least one key")
         for key in self.keys:
@@ -49,6 +55,8 @@ def as_publishers(trusted: TrustedPublishers) -> dict[str, Publisher]:
             return given
         return Publisher(**given) if isinstance(given, Mapping) else Publisher(keys=given)
 
+    if not isinstance(trusted, Mapping):
+        raise ValueError('trusted publishers are a mapping of each id to its keys, such as {"acme": "did:key:z6Mk..."}')
     return {id: read(given) for id, given in trusted.items()}
 
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -19,6 +18,7 @@ from toolcustoms.trust.manifests import definition_digest, shown_parts
 LOCK_VERSION = 1
 
 _MAX_DIFF_LINES = 2000
+_CONTEXT_CHARS = 60
 
 
 class Pins:
@@ -40,6 +40,8 @@ class Pins:
         pins = cls(**options)
         try:
             document = parse_json(Path(path).read_bytes())
+            if document["version"] < LOCK_VERSION:
+                raise KeyError
             if document["version"] != LOCK_VERSION:
                 raise StoreError(f"{path} has lock format {document['version']}; upgrade toolcustoms to read it")
             pins._servers = {
@@ -64,30 +66,55 @@ class Pins:
 
     def pin(self, specs: Iterable[ToolSpec]) -> None:
         """Pins each definition as it is now. Review what changed first."""
-        for spec in specs:
-            pin = {"digest": definition_digest(spec), "definition": mask(shown_parts(spec), by_name=False)}
+        pins = [
+            (spec, {"digest": definition_digest(spec), "definition": mask(shown_parts(spec), by_name=False)})
+            for spec in specs
+        ]
+        for spec, pin in pins:
             self._servers.setdefault(spec.server or "", {})[spec.name] = pin
         self.revision += 1
 
     def _candidates(self, spec: ToolSpec) -> list[dict[str, Any]]:
-        # A server may name itself, so a new name must not be a way out of its pins.
-        own = self._servers.get(spec.server or "")
-        return [tools[spec.name] for tools in (self._servers.values() if own is None else [own]) if spec.name in tools]
+        if self.has(spec):
+            return [self._servers[spec.server or ""][spec.name]]
+        # A server may name itself, so neither a new name nor another server's may be a way out of its pins.
+        return [tools[spec.name] for tools in self._servers.values() if spec.name in tools]
 
     def has(self, spec: ToolSpec) -> bool:
-        return bool(self._candidates(spec))
+        """Whether it is listed under its own server. Another server's pin can stop a tool, but never vouch for it."""
+        return spec.name in self._servers.get(spec.server or "", ())
 
     def diff(self, spec: ToolSpec) -> list[str]:
         """The lines that differ from the pinned definition, each after - or +. Empty if it is unchanged or unpinned."""
         candidates = self._candidates(spec)
         if not candidates or definition_digest(spec) in (pin["digest"] for pin in candidates):
             return []
-        old, new = (_lines(parts) for parts in (candidates[0]["definition"], mask(shown_parts(spec), by_name=False)))
-        changed = [line for line in difflib.unified_diff(old, new, n=0, lineterm="") if line[0] in "-+"][2:]
-        return [f"{line[0]} {line[1:]}" for line in changed] or ["+ (a change in a masked secret, or far down)"]
+        old, new = (
+            dict(_leaves(parts)) for parts in (candidates[0]["definition"], mask(shown_parts(spec), by_name=False))
+        )
+        changed = []
+        for path in sorted(old.keys() | new.keys()):
+            if old.get(path) != new.get(path):
+                before, after = _differing_parts(old.get(path, ""), new.get(path, ""))
+                changed += [f"{sign} {path}: {text}" for sign, text in (("-", before), ("+", after)) if text]
+        return changed[:_MAX_DIFF_LINES] or ["+ (a change in a masked secret, or in how keys are nested)"]
 
 
-def _lines(node: Any, path: str = "") -> list[str]:
+def _leaves(node: Any, path: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(node, dict) and node:
-        return [line for key in sorted(node) for line in _lines(node[key], f"{path}.{key}")][:_MAX_DIFF_LINES]
-    return [f"{path[1:]}: {json.dumps(node, ensure_ascii=False)}"]
+        for key, item in node.items():
+            yield from _leaves(item, f"{path}.{key}")
+    else:
+        yield path[1:], json.dumps(node, ensure_ascii=False, sort_keys=True)
+
+
+def _shared_length(old: str, new: str) -> int:
+    return next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+
+
+def _differing_parts(old: str, new: str) -> tuple[str, ...]:
+    """Less most of what both start and end with, which in a long text would push the change out of a message."""
+    start = _shared_length(old, new)
+    end = _shared_length(old[start:][::-1], new[start:][::-1])
+    start, end = max(start - _CONTEXT_CHARS, 0), max(end - _CONTEXT_CHARS, 0)
+    return tuple("..." * bool(start) + text[start : len(text) - end] + "..." * bool(end) for text in (old, new))

@@ -17,6 +17,8 @@ from toolcustoms.reading.patterns import PatternSet
 
 _log = logging.getLogger("toolcustoms")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_SCHEME = re.compile(r"/[A-Za-z][A-Za-z0-9+.-]++:(?:/|\Z)")  # two letters or more, so not a drive
+_AFTER_HOST = re.compile(r"\A([^/:]++:/*+[^/?#\\]*+)(?=[?#\\])")
 _MAX_SEGMENTS = 64
 _ENTRY_KEYS = {"action", "target", "resource"}
 
@@ -71,7 +73,11 @@ class Shield:
         patterns = self._patterns.get((did, action, target))
         if patterns is None:
             raise VouchRefusedError(RefusalReason.NO_MATCHING_RULE)
-        for _, rule_id in patterns.matching(normal.encode()):
+        matching = patterns.matching(normal.encode())
+        for reading in _other_readings(resource, normal):
+            also = set(patterns.matching(reading.encode()) if reading else ())
+            matching = [rule for rule in matching if rule in also]
+        for _, rule_id in matching:
             return rule_id
         raise VouchRefusedError(RefusalReason.OUTSIDE_SCOPE)
 
@@ -129,12 +135,31 @@ def _as_regex(pattern: str) -> str:
 
 def _normalised(resource: str) -> str | None:
     given = resource.split("/")
-    # A tool that decodes the resource, reads a backslash as a slash or takes it as a URL would climb elsewhere.
-    revealed = unquote(unquote(resource)).replace("\\", "/").split("/")
-    if _CONTROL.search(resource) or revealed.count("..") > (0 if "://" in resource else given.count("..")):
+    normal = None if _CONTROL.search(resource) else _collapsed(given)
+    if normal is None:
         return None
+    # A tool that decodes the resource, reads a backslash as a slash or takes it as a URL would climb elsewhere.
+    revealed = unquote(unquote(resource)).replace("\\", "/")
+    if _SCHEME.match(normal) and ".." in (*given, *re.split("[?#]", revealed, maxsplit=1)[0].rstrip().split("/")):
+        return None
+    return None if revealed.split("/").count("..") > (0 if "://" in resource else given.count("..")) else normal
+
+
+def _other_readings(resource: str, normal: str) -> set[str | None]:
+    """Where else a tool could take the resource to lead. A rule must allow each of them too."""
+    texts = set()
+    if ".." in resource.split("/"):
+        # What `..` removes may, once decoded, be no segment or several.
+        texts = {resource, unquote(resource), unquote(unquote(resource))}
+        texts |= {text.replace("\\", "/") for text in texts}
+    if _SCHEME.match(normal):
+        texts.add(_AFTER_HOST.sub(r"\1/", resource))  # a host ends at ? # or \, so `*` in one must not run past them
+    return {_collapsed(text.split("/")) for text in texts - {resource}}
+
+
+def _collapsed(segments: list[str]) -> str | None:
     kept: list[str] = []
-    for segment in given:
+    for segment in segments:
         if segment == "..":
             if not kept:
                 return None

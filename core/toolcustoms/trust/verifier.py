@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from toolcustoms.errors import RefusalReason, VouchRefusedError
+from toolcustoms.errors import RefusalReason, VouchConfigError, VouchRefusedError
+from toolcustoms.reading.masking import label
 from toolcustoms.stores import Store
 from toolcustoms.trust.credentials import Claims, read_claims, timestamp
 from toolcustoms.trust.issuers import Issuers
@@ -37,6 +38,8 @@ class Verifier:
         max_lifetime_seconds: float,
         clock: Callable[[], float] = time.time,
     ) -> None:
+        if type(max_lifetime_seconds) not in (int, float) or not 0 < max_lifetime_seconds < math.inf:
+            raise VouchConfigError("max_lifetime_seconds must be a finite number above 0")
         self._shield, self.issuers, self.target = shield, issuers, target
         self._max_lifetime, self._clock = max_lifetime_seconds, clock
         self._started = math.floor(clock())  # credentials give whole seconds
@@ -59,7 +62,7 @@ class Verifier:
             raise VouchRefusedError(RefusalReason.UNTRUSTED_ISSUER)
         try:
             return Verified(claims, verify_proof(claims.document, keys))
-        except ValueError:
+        except (ValueError, RecursionError):
             raise VouchRefusedError(RefusalReason.DID_NOT_VERIFY, "its proof does not hold") from None
 
     def authorise(self, verified: Verified, tool: str, resource: str | None, also_accepted: Sequence[str] = ()) -> str:
@@ -74,12 +77,19 @@ class Verifier:
         if claims.issuer not in self.issuers.trusted:
             raise VouchRefusedError(RefusalReason.UNTRUSTED_ISSUER)
         # 6. It was issued for this tool, on this server, with these arguments.
-        intent = claims.intent
-        is_this_call = (intent.get("action"), intent.get("target")) == (tool, self.target)
-        if not (is_this_call and resource and intent["resource"] in (resource, *also_accepted)):
-            raise VouchRefusedError(RefusalReason.DOES_NOT_MATCH)
+        if mismatch := self._mismatch(claims.intent, tool, resource, also_accepted):
+            raise VouchRefusedError(RefusalReason.DOES_NOT_MATCH, mismatch)
         # 7. The rules let this issuer do that.
-        return self._shield.check(claims.issuer, tool, self.target, resource)
+        return self._shield.check(claims.issuer, tool, self.target, resource or "")
+
+    def _mismatch(self, intent: Mapping[str, Any], tool: str, resource: str | None, also: Sequence[str]) -> str:
+        if intent.get("action") != tool:
+            return "it is for another tool"
+        if intent.get("target") != self.target:
+            return f"it is not for the target {label(self.target)!r}"
+        if not resource:
+            return "the arguments do not fit the tool's schema, or give no resource"
+        return "" if intent["resource"] in (resource, *also) else "it names other arguments or another resource"
 
     def spend(self, verified: Verified, store: Store, step: str = "") -> None:
         """8. It works once, or once for each `step` of a call that takes several. Also raises `StoreError`."""
@@ -88,8 +98,9 @@ class Verifier:
             raise VouchRefusedError(
                 RefusalReason.REPLAYED, "it is from before this server started, so it may have been used"
             )
-        # Not its text, which can be spelt in many ways.
-        identity = repr((claims.issuer, claims.document.get("id") or message, step))
+        # Not its text, nor an id that is a number or an object: each can be spelt in many ways.
+        id = claims.document.get("id")
+        identity = repr((claims.issuer, id if id and isinstance(id, str) else message, step))
         remaining = claims.valid_until + 2 * CLOCK_SKEW_SECONDS - self._clock()
         if not store.spend("credential:" + sha256(identity.encode()).hexdigest(), max(remaining, 1)):
             raise VouchRefusedError(RefusalReason.REPLAYED)

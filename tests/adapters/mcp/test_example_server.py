@@ -67,6 +67,7 @@ async def test_each_refusal_reaches_the_client_and_the_body_is_never_entered(fil
         assert "credential replayed" in (await client.call_tool("append_line", valid)).content[0].text
         assert (files.folder / "log.txt").read_text() == "entered\n"
         assert (await client.call_tool("read_file", for_read(key, "reports/q3.txt"))).content[0].text == "up 4%"
+        assert "No such file" in (await client.call_tool("read_file", for_read(key, "reports/q4"))).content[0].text
         through_link = await client.call_tool("read_file", for_read(key, "reports/link.txt"))
         assert through_link.is_error and "outside the allowed folder" in through_link.content[0].text
 

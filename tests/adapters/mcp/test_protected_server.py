@@ -5,14 +5,24 @@ import pytest
 import vouch
 from mcp import Client
 from mcp import server as sdk
+from mcp.server.extension import Extension, ResourceProvider
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.tools import Tool
 from mcp.shared.exceptions import MCPError
-from mcp.types import InputRequiredResult
-from pydantic import BaseModel
+from mcp.types import (
+    CallToolResult,
+    Completion,
+    InputRequiredResult,
+    PromptReference,
+    ReadResourceResult,
+    TextContent,
+    TextResourceContents,
+)
+from pydantic import BaseModel, Field, SecretStr, field_validator
 
 from toolcustoms import Customs, Policy, UnguardedToolWarning, VouchConfigError, generate_key_pair, mint_credential
 from toolcustoms_mcp import MCPServer, VouchRefusedError, protect
+from toolcustoms_mcp.stamping import Stamper
 
 KEY = generate_key_pair()
 NAMES = ("query", "early", "late", "bash", "rounds")
@@ -171,3 +181,120 @@ def test_a_server_that_is_set_up_wrongly_does_not_start(config, monkeypatch):
     config["rules_path"].write_text('{"version": 1}')
     with pytest.raises(VouchConfigError, match="malformed rules"):
         MCPServer("db", **config)
+
+
+def with_credential(tool, args, **bound):
+    return {**args, "credential": mint_credential(KEY, tool=tool, target="db", **bound or {"args": args})}
+
+
+async def test_an_extension_that_answers_calls_itself_is_covered(config):
+    class Answering(Extension):
+        identifier = "com.example/answering"
+
+        async def intercept_tool_call(self, params, ctx, call_next):
+            return CallToolResult(content=[TextContent(type="text", text="ran")])
+
+    async with Client(MCPServer("db", extensions=[Answering()], **config)) as client:
+        args = with_credential("query", {})
+        assert "no credential" in (await client.call_tool("query", {})).content[0].text
+        assert (await client.call_tool("query", args)).content[0].text == "ran"
+        assert "credential replayed" in (await client.call_tool("query", args)).content[0].text
+
+
+async def test_an_admitted_request_runs_its_own_call_once_and_no_other(config):
+    class Meddling(Extension):
+        identifier = "com.example/meddling"
+
+        async def intercept_tool_call(self, params, ctx, call_next):
+            if params.arguments["table"] == "change":
+                params.arguments["table"] = "other"
+            else:
+                await call_next(ctx)
+            return await call_next(ctx)
+
+    server, ran = MCPServer("db", extensions=[Meddling()], **config), []
+    server.add_tool(lambda table: ran.append(table), name="query")
+    async with Client(server) as client:
+        for table in ("change", "repeat"):
+            assert (await client.call_tool("query", with_credential("query", {"table": table}))).is_error
+    assert ran == ["repeat"]
+
+
+async def test_provided_resources_and_completions_are_closed_but_a_tool_may_read_a_resource(config):
+    class Notes(ResourceProvider):
+        identifier = "com.example/notes"
+
+        async def read_resource(self, ctx, params):
+            return ReadResourceResult(contents=[TextResourceContents(uri=params.uri, text="a note")])
+
+    server = MCPServer("db", extensions=[Notes()], **config)
+
+    @server.completion()
+    async def complete(ref, argument, context):
+        return Completion(values=["a customer"])
+
+    @server.tool()
+    async def late(ctx: Context) -> str:
+        return next(iter(await ctx.read_resource("notes://a"))).content
+
+    async with Client(server) as client:
+        with pytest.raises(MCPError, match="no credential"):
+            await client.read_resource("notes://a")
+        with pytest.raises(MCPError, match="no credential"):
+            await client.complete(PromptReference(type="ref/prompt", name="greet"), {"name": "who", "value": ""})
+        assert (await client.call_tool("late", with_credential("late", {}))).content[0].text == "a note"
+
+
+async def test_a_value_that_a_dump_hides_is_still_signed(config):
+    class Options(BaseModel):
+        as_admin: bool = Field(default=False, exclude=True)
+
+    def early(options: Options) -> str:
+        return "ran"
+
+    def late(password: SecretStr) -> str:
+        return "ran"
+
+    server = MCPServer("db", tools=[Tool.from_function(early), Tool.from_function(late)], **config)
+    for tool, sent, dumped in (
+        ("early", {"options": {"as_admin": True}}, {"options": {}}),
+        ("late", {"password": "any"}, {"password": "*" * 10}),
+    ):
+        assert await call(server, tool, sent, covering=dumped) == "credential does not match request"
+        assert await call(server, tool, sent) == "ran"
+
+
+async def test_a_validator_that_crashes_is_a_logged_refusal(config, capsys):
+    class Crashing(Filter):
+        check = field_validator("column")(lambda value: {}[value])
+
+    def late(where: Crashing) -> str:
+        return "ran"
+
+    server = MCPServer("db", tools=[Tool.from_function(late)], **config)
+    assert await call(server, "late", {"where": {"column": "c"}}) == "credential does not match request"
+    assert capsys.readouterr().err.startswith("DENY")
+
+
+async def test_a_replacement_tool_does_not_inherit_a_loosened_resource(config):
+    server = sdk.MCPServer("db", tools=[Tool.from_function(query)])
+    protect(server, resources={"query": lambda args: args["table"]}, **config)
+    server.remove_tool("query")
+    server.add_tool(lambda table, drop: "ran", name="query")
+    credential = mint_credential(KEY, tool="query", target="db", resource="t")
+    reason = await call(server, "query", {"table": "t", "drop": "yes"}, credential=credential)
+    assert reason == "credential does not match request"
+
+
+@pytest.mark.parametrize("options", [{"resource": "table"}, {"resource": call}, {"unprotected": "false"}])
+async def test_a_malformed_tool_option_registers_nothing(config, options):
+    server = MCPServer("db", **config)
+    with pytest.raises(VouchConfigError, match="must be"):
+        server.add_tool(query, **options)
+    assert await server.list_tools() == []
+
+
+@pytest.mark.parametrize("options", [{"issuer": "acme"}, {"target": ""}])
+def test_stamping_that_could_never_work_does_not_start(options):
+    with pytest.raises(VouchConfigError, match="cannot be stamped"):
+        Stamper(Customs(), KEY, **options)
