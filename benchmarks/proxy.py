@@ -16,14 +16,15 @@ PROXY = [sys.executable, "-m", "toolcustoms_mcp", "proxy", "--"]
 TIME_SERVER = [sys.executable, "-m", "mcp_server_time"]
 ROUND_TRIPS, CALLS, BATCH = 500, 20_000, 50
 
-# The time server would take most of the run, and would repeat itself. This one gives a new address in every result.
+# Answers as the time server does, without the cost that would make it most of the run.
 INSTANT_SERVER = """
-import json, sys
+import json, sys, time
 for line in sys.stdin:
     request = json.loads(line)
-    result = {"content": [{"type": "text", "text": f"Write to person{request['id']}@example.com."}]}
+    now = {"timezone": "Europe/Lisbon", "datetime": time.strftime("%Y-%m-%dT%H:%M:%S+00:00"), "is_dst": False}
+    result = {"content": [{"type": "text", "text": json.dumps(now, indent=2)}]}
     if request["method"] == "tools/list":
-        result = {"tools": [{"name": "get_contact", "inputSchema": {"type": "object"}}]}
+        result = {"tools": [{"name": "get_current_time", "inputSchema": {"type": "object"}}]}
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
 """
 
@@ -54,7 +55,7 @@ def memory() -> None:
         assert proxy.stdin and proxy.stdout
         for done in range(BATCH, CALLS + 1, BATCH):
             for id in range(done - BATCH, done):
-                params = {"name": "get_contact", "arguments": {"number": id}}
+                params = {"name": "get_current_time", "arguments": {"timezone": "Europe/Lisbon"}}
                 request = {"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}
                 print(json.dumps(request), file=proxy.stdin)
             proxy.stdin.flush()
