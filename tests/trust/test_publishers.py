@@ -157,6 +157,11 @@ def test_the_diff_shows_a_change_deep_in_a_long_description():
     assert "Rounds them." in verdict.findings[0].message
 
 
+def test_a_private_key_is_not_taken_for_a_public_one():
+    with pytest.raises(BadKey, match="private key"):
+        Publisher(keys=NEW.private_key)
+
+
 def test_a_manifest_of_the_name_alone_says_so():
     verdict = Customs().inspect_manifest(SPEC, signed("add"), trusted_publishers=TRUSTED)
     assert "name only" in verdict.findings[0].message
@@ -167,6 +172,7 @@ def test_a_manifest_of_the_name_alone_says_so():
     [
         [NEW.public_key],
         {"acme": NEW},
+        {"acme": {"key": NEW.public_key}},
         {"acme": {"keys": NEW.public_key, "version": 1.2}},
         {"acme": {"keys": NEW.public_key, "version": {"add": None}}},
         {"acme": {"keys": NEW.public_key, "tools": [1]}},

@@ -93,16 +93,19 @@ def parse_public_key(text: str) -> Ed25519PublicKey:
     import base58
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
+    jwk: Any = {}
     raw, given = b"", text.strip()[:_MAX_PUBLIC_CHARS].removeprefix("did:key:")
     try:
         if given.startswith("{"):
-            jwk: Any = json.loads(given)
+            jwk = json.loads(given)
             raw = from_base64url(jwk["x"]) if (jwk["kty"], jwk["crv"]) == ("OKP", "Ed25519") else b""
         elif given.startswith("z") and (decoded := base58.b58decode(given[1:])).startswith(_MULTICODEC):
             raw = decoded[len(_MULTICODEC) :]
         key = Ed25519PublicKey.from_public_bytes(raw)
     except (ValueError, TypeError, KeyError, RecursionError):
         raise BadKey("expected a public Ed25519 key, such as did:key:z6Mk...") from None
+    if "d" in jwk:
+        raise BadKey("this is a private key, which must stay secret; give its public key, did:key:z6Mk...")
     if int.from_bytes(raw, "little") % 2**255 % _PRIME in _WEAK:
         raise BadKey("this public key has small order, so anyone could sign for it")
     return key

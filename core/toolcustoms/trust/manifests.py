@@ -53,6 +53,8 @@ def as_publishers(trusted: TrustedPublishers) -> dict[str, Publisher]:
     def read(given: Any) -> Publisher:
         if isinstance(given, Publisher):
             return given
+        if isinstance(given, Mapping) and not {"keys"} <= given.keys() <= {"keys", "version", "tools"}:
+            raise ValueError("a publisher has `keys`, and may have `version` and `tools`")
         return Publisher(**given) if isinstance(given, Mapping) else Publisher(keys=given)
 
     if not isinstance(trusted, Mapping):
