@@ -86,7 +86,9 @@ def describe_class(name, cls):
         elif is_ours(cls.__init__):
             yield f"{name}.__init__{signature(cls.__init__)}"
         fields = [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else ()
-        yield from (f"{name}.{field} field" for field in fields if not field.startswith("_"))
+        # A framework's own fields change with its version.
+        ours = {key for base in cls.__mro__ if is_ours(base) for key in inspect.get_annotations(base)}
+        yield from (f"{name}.{field} field" for field in fields if field in ours and not field.startswith("_"))
         yield from members(name, cls)
 
 
