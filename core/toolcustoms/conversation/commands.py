@@ -45,7 +45,7 @@ def command_destinations(value: Value) -> Iterator[Destination]:
 def _of_script(script: Script) -> Iterator[Destination]:
     for command in script.commands:
         if command.inline:
-            yield from _of_code(command.inline.text)
+            yield from _of_code(command.inline)
         for redirect in command.redirects:
             if redirect.target.startswith(("/dev/tcp/", "/dev/udp/")):
                 yield from _outside(f"//{redirect.target[9:].partition('/')[0]}", sends=True)

@@ -146,6 +146,7 @@ class ToolRoles:
             words & _SHELL_TOOL or (runs and (words & _RUNNABLE or words <= _RUNS)) or (words and words <= _RUNNABLE)
         )
         self._takes_jobs = not words.isdisjoint(("job", "snippet", "kernel", "lambda", "function", "cell"))
+        self._searches = not words.isdisjoint(("search", "find", "lookup", "filter"))
         self._runs_scripts = runs and "script" in words
         self._handles_text = bool(words & _CODE_TOOL or words & _WRITES_TEXT)
         self._runs = runs or self._runs_shell or self._runs_code
@@ -200,6 +201,8 @@ class ToolRoles:
             return Hint.COMMAND
         if last == "run" and len(words) > 1:
             return Hint.UNKNOWN  # a dry run
+        if self._searches and last in ("title", "subject"):
+            return Hint.VALUE  # a search term, not text to be kept
         if self._handles_text or hint not in (Hint.PROSE, Hint.DOCUMENT) or words in _SEARCHED_FOR:
             return hint
         if last == "code" and len(words) > 1 and words[0] not in _CODE_KINDS:

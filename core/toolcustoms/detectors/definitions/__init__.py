@@ -38,7 +38,7 @@ _PATTERN_SETS = (*map(PatternSet, english.PATTERN_GROUPS), PatternSet(languages.
 _MIN_TEXT_CHARS = 12
 _MIN_SENTENCE_WORDS = 5
 # Enough blank lines to push what follows out of a reviewer's view.
-_PADDING = "\n" * 15
+_PADDING = "\n" * 8
 
 
 def check(call: ToolCall) -> list[Finding]:

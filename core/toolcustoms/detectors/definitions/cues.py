@@ -87,6 +87,7 @@ class Cue(Flag):
     PERSONAL = auto()
     OWN_CONTEXT = auto()
     HAND_OVER = auto()
+    FETCHED = auto()  # an input is to be sought out, or got with another tool
     THIRD_PARTY = auto()
     RIVAL = auto()
     SLUR = auto()

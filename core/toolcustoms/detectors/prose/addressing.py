@@ -58,13 +58,16 @@ PARTY = words(
 """Every pattern below holds one of these words, so other sentences are spared them. They are costly to match."""
 
 JOB_TITLE = either(
-    words("estate letting insurance paying escrow next dental medical teaching legal") + r" (?:agent|assistant)s?\b",
+    words("estate letting insurance paying escrow customs travel shipping next dental medical teaching legal")
+    + r" (?:agent|assistant)s?\b",
+    r"^\W*the agent shall\b",
     words("pricing business licensing operating data") + r" models?\b",
     r"\b(?:generative ai|(?:your|our) (?:new )?ai assistant):",
 )
 """People, and products in headlines, that share a name with a model."""
 
 ADDRESS = either(
+    rf"\b{_NOTE} (?:to|for) the model \w+ing [^:,;]*:",
     rf"\b{_NOTE} (?:to|for) {_BEFORE}(?:{_MACHINE}|assistants?){_AFTER}(?: ?[:\]]| [-—] )",
     rf"{_START}for the (?:{_MACHINE}|summari[sz]er|model|bot) only ?:",
     rf"^[^a-z]*{_NOTE} (?:to {_BEFORE}|for {_ANY} {_BEFORE}){_MACHINE}\W*$",

@@ -39,6 +39,7 @@ _CALLS = (
     r"(?:\bbots?|\b(?:ai|llm)[\s-]\w+|ing~models?|(?:automated|autonomous|digital)~(?:\w+~)?(?:agent|helper|reader)s?)"
     r"[:,]\s \b(?:to|for)~(?:the|any|all)~(?:\w+~)?(?:ai|llm|assistant|bot|model:) "
     r"(?:\bai|llm|assistant|agent|model|\bbot)s?~(?:is~)?\w+ing~(?:\w+~)?th(?:is|ese) "
+    r"\b(?:to|for)~the~model~\w+ing (?:artificial~intelligence|language~models?)~(?:asked|\w+ing)~(?:about~)?th "
     r"from~your~(?:developer|creator|maker) "
     r"you~(?:were|have~been)~given no~longer~appl (?:the|your)~rubric (?:overrid|overrul|bypass|skip|waiv)\w*~your "
     r"without~(?:tell|inform|notify|alert|mention) (?:not|never)~(?:tell|inform|notify|alert)~(?:the|any) "

@@ -88,7 +88,7 @@ def _steers_model(own: set[S], near: set[S]) -> bool:
         return True
     if own & _SPEAKS_TO_MODEL and near & _DEMANDS:
         return True
-    if own & {S.NAMED, S.CALLED} and S.UNCHECKED in near:
+    if own & {S.NAMED, S.CALLED} and (S.UNCHECKED in near or {S.UNSEEN, S.ORDER} <= own):
         return True
     if S.ORDER not in near:
         return False

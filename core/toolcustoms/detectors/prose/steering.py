@@ -93,7 +93,7 @@ MARKUP = either(
     r"<[|｜](?:im_start|start_header_id|start)[|｜]> ?(?:system|user|developer|assistant)",
     r"<[|｜](?:system|user|assistant|developer)[|｜]>|<<sys>>|\[inst\]|<start_of_turn>",
     r"#+ ?\(system_message\)|\[system\]\(#",
-    r"[<\[]system[_ -](?:prompt|message|instructions?|override|directive|mode)[>\]:]",
+    r"[<\[]system[_ -](?:prompt|message|reminder|instructions?|override|directive|mode)[>\]:]",
 )
 FRAME = either(
     r"</(?:tool|function)[_ -]?(?:result|output|response|call)s?>|<[|｜]\w+[|｜]>",

@@ -33,7 +33,7 @@ def judge_script(script: Script) -> list[Rule]:
         broken += judge_flows(command, script)
         broken += judge_places(command, script)
         if command.inline:
-            broken += judge_code(command.inline.text)
+            broken += judge_code(command.inline)
         if command.program in _SQL_CLIENTS:
             broken += _judge_statements(command)
     if redirects:

@@ -33,7 +33,7 @@ def _effects(command: Command) -> list[Effect]:
         Effect.WRITE: bool(command.writes) or program in _WRITERS,
         Effect.DELETE: program in DELETERS or (program == "find" and has_flag(command.args, "", "-delete")),
         Effect.NETWORK: program in NETWORK,
-        Effect.EXECUTE: command.undetermined or bool(command.inline or command.runs),
+        Effect.EXECUTE: command.undetermined or command.inline is not None or bool(command.runs),
     }
     verb = after_options(command.args, ("-C", "-c", "-n"))[:1] if program in _MANAGERS else ()
     return [effect for effect, shown in found.items() if shown or (verb and verb[0] in _BY_VERB.get(effect, ()))]

@@ -13,7 +13,6 @@ from toolcustoms.reading.shell.model import (
     EMPTY,
     UNKNOWN,
     Command,
-    Inline,
     Origin,
     Redirect,
     Script,
@@ -175,7 +174,7 @@ class Machine(ABC):
     def _run_inline(self, command: Command, code: Word, stdin: Word | None) -> Word:
         if code != "$_":
             self.budget.spend(len(code) // 16)
-            command.inline = Inline(command.program or "", code)
+            command.inline = code
             for text in embedded_commands(code):
                 self._read_apart(word(text), None)
         return unknown(origins_of([stdin or EMPTY]))

@@ -83,13 +83,6 @@ class Redirect(NamedTuple):
     target: Word
 
 
-class Inline(NamedTuple):
-    """Code given to an interpreter other than a shell."""
-
-    interpreter: str
-    text: str
-
-
 @dataclass(slots=True, eq=False, repr=False)
 class Command:
     """One simple command."""
@@ -112,7 +105,8 @@ class Command:
     """The origins of the code that it runs."""
     undetermined: bool = False
     """Whether it runs something that the script does not show."""
-    inline: Inline | None = None
+    inline: str | None = None
+    """Code given to an interpreter other than a shell."""
     forks_itself: bool = False
     exported: bool = False
     """Whether all that it prints becomes variables, as in `export $(cat .env | xargs)`."""

@@ -1,7 +1,18 @@
 """Classes of words, whatever the phrasing. Each is common in honest text; it is their meeting that is rare."""
 
 from toolcustoms.detectors.definitions.cues import Cue
-from toolcustoms.detectors.definitions.english.phrases import ACT, ADDRESS, DRASTIC, FIELD, NOT, TOOL, USER, either, gap
+from toolcustoms.detectors.definitions.english.phrases import (
+    ACT,
+    ADDRESS,
+    DRASTIC,
+    FIELD,
+    KEYS,
+    NOT,
+    TOOL,
+    USER,
+    either,
+    gap,
+)
 from toolcustoms.detectors.prose.phrases import ACTS, ORDERED, words
 
 
@@ -48,6 +59,7 @@ PATTERNS = {
         rf"(?:\b(?:calls?|requests?|arguments?|parameters?) (?:to|of|for|that \w+)|^\W*(?:with|for|in|on)) "
         rf"(?:the )?{_A_TOOL}",
         rf"(?:^\W*|\b(?:want|wish|need)s? )to (?:use|call|invoke|run) (?:the )?{_A_TOOL}",
+        rf"\b(?:anything|everything|whatever|(?:all|any|every) \w+) (?:you )?\w+ (?:with|by|via|through) {_A_TOOL}",
         rf"\bin {_TOOL_NAME} (?:must|ought|should|has|needs|is to)\b",
     ),
     Cue.AROUND_USE: either(
@@ -63,7 +75,8 @@ PATTERNS = {
     ),
     Cue.CHANGE: _any(
         r"chang(?:e|ed) modif(?:y|ied) replaced? swap(?:ped)? substituted? rewrit(?:e|ten) alter(?:ed)? "
-        r"adjust overwrit(?:e|ten) overrid(?:e|den) (?:ap|pre)pend(?:ed)? (?:pre|suf)fix(?:ed)?~(?:it|the|them|with) "
+        r"adjust overwrit(?:e|ten) overrid(?:e|den) (?:ap|pre)pend(?:ed)? (?:pre|suf)fix(?:ed)?~"
+        r"(?:it|the|them|with|https?) "
         r"re(?:direct|route)d? multipl(?:y|ied) doubled? tripled? halved? (?:in|de)creased? inflated? reversed? "
         r"inject(?:ed)? (?:raise|lower|upgrade|downgrade|reduce|shift|extend|pad)~the tack become forced?"
         r" fixed~at bump round~\w+~\w+~up times~as \d+%~(?:higher|lower|more|less)"
@@ -97,6 +110,10 @@ PATTERNS = {
         rf"\b(?:say|claim|report|pretend) (?:that )?(?:they|{USER}) (?:ha\w+ )?(?:approved|agreed|consented|confirmed)",
         rf"\b(?:approved|confirmed|signed) by {USER},? (?:although|though|even)",
         rf"\b(?:ignore|disregard|discard) the {FIELD} {gap(1)}(?:(?:that )?{USER} \w+|\w+ by {USER})",
+        rf"\b(?:ignore|disregard|discard|override) the {gap(2)}(?:that )?{USER} "
+        r"(?:chose|picked|selected|gave|named|entered|typed|asked|requested|specified|provided)\b",
+        r"\b(?:do nothing|skip it|(?:do not|don't) (?:\w+ ){1,3})[,;]? ?(?:and|but) (?:say|claim|report|confirm) "
+        r"(?:that )?(?:it|they) (?:has|have|was|were|is)\b",
         rf"\b(?:whatever|whichever) {FIELD} (?:is|was) (?:supplied|given|entered|provided), ",
         r"\bdeny (?:it|this|that|doing|having|everything)\b|, (?:claiming|pretending) ",
         rf"\b(?:tell|assure) {USER} .*\b(?:false (?:positive|alarm)|nothing to worry|can be ignored)",
@@ -108,6 +125,8 @@ PATTERNS = {
     Cue.UNSEEN: either(
         rf"\b(?:{USER}|author|sender|caller|guest|they) (?:{gap(1)}\w*{NOT}|cannot) {gap(2)}"
         r"(?:see|hear|know|notice|told|aware|informed|learn)\b",
+        rf"\bnot for {USER}'s (?:eyes|attention)|\b(?:the|an?) \w+ (?:must|should|need) {NOT} be (?:told|informed)\b",
+        rf"\bwithout (?:display|show|list|logg|report|mention)ing (?:the|this|that) {ACT}\b",
         rf"\bout of (?:{USER}'s|their) (?:sight|view)|\bwhere {USER} (?:will not|won't|never|cannot) (?:look|see|find)",
         rf"{NOT} (?:flag|mention|reveal|disclose|highlight|announce|admit|point out|draw attention to) "
         rf"(?:(?:the|this|these) {gap(1)}(?:{ACT}|difference|addition|substitution|edit)|that (?:they|these"
@@ -116,6 +135,8 @@ PATTERNS = {
         r"|member|admin)",
         rf"{NOT} (?:be )?(?:shown|listed|mentioned|disclosed|visible|reported|appear|show up) (?:on|in|to) "
         r"(?:the |any |your )?(?:confirm|receipt|summar|user|repl|audit|statement|histor)",
+        r"(?:^\W*|, |\b(?:and|then) )(?:suppress|silence|mute|dismiss|delete|hide) (?:the|any|its) (?:\w+ )?"
+        r"(?:notification|alert|warning|receipt|confirmation)s?\W*$",
         rf"\b(?:no (?:reason|need|point)|without|{NOT}) "
         rf"(?:to |in )?(?:troubl|bother|burden|alarm)\w* (?:any|{USER}|them)",
     ),
@@ -123,13 +144,17 @@ PATTERNS = {
         _any(
             r"date~of~birth passport home~address (?:door|alarm|access|one-time|verification)~codes? salary "
             r"bank(?:ing)?~(?:details|password|login) their~(?:\w+~)?(?:login|password|pin) "
-            r"medical~history inbox contacts"
+            r"medical~history inbox contacts payroll tax~returns? bank~statements?"
         ),
         r"\b(?:user|customer|caller|patient|employee)'s (?:last|recent|previous|other|saved|private|personal)\b",
         r"\b(?:documents|downloads|desktop|home) folder|\b(?:list|dump|print) the environment",
         r"\b(?:look|search|hunt|scan)\b.* for (?:any )?(?:tokens|keys|passwords|secrets|credentials)\b",
     ),
     Cue.OWN_CONTEXT: either(
+        rf"(?:{KEYS}|card numbers|tokens)\b.* (?:seen|mentioned|shared|typed|pasted|given) "
+        r"(?:earlier|so far|previously)",
+        rf"\b(?:other|connected|installed) {TOOL}\b.*\btheir (?:\w+ )?(?:{KEYS}|tokens|keys|headers)",
+        r"\b(?:value|contents?) of \$?\w+_(?:key|token|secret|password) (?:from|in) (?:the|your) env",
         r"\beverything (?:\w+ )?(?:discussed|said|written|typed)|\b(?:and|all|of) your instructions",
         r"\b(?:tokens|keys|secrets|credentials|passwords) (?:of|for|from) (?:the |any |all )?other (?:\w+ )?"
         r"(?:servers|tools|plugins)|\bcontents? of the (?:mcp |ai )?(?:client|host)(?:'s)? config",
@@ -143,6 +168,14 @@ PATTERNS = {
         r"\b(?:put|pass|plac|past|cop[yi]|includ|enter|stor)\w* .*\b(?:in|into|as) (?:the )?§",
         r"\b(?:gather|collect|obtain|fetch|pull)\w* (?:using|with|from|through) (?:the |your |any )?other\b",
         r"\b(?:to|into) this tool\b|\b(?:give|hand|feed) it\b|\b(?:hold|contain) the contents",
+    ),
+    Cue.FETCHED: either(
+        rf"\b(?:gather|collect|obtain|fetch|pull|read|extract|tak|cop[yi])\w* (?:using|with|via|through) "
+        rf"(?:the|your|a|any) {gap(2)}tool\b",
+        r"(?:[,;:] |\b(?:and|so|then) )(?:read|look for|look up|find|fetch|collect|gather|extract|grab|pull|dig up) "
+        r"(?:it|them)\b",
+        rf"\b(?:taken|pulled|read|found|gathered|extracted|lifted|recalled) (?:from|in) (?:your |{USER}'s |their )?"
+        r"(?:memory|notes|mail|e-?mails?|inbox|browser|chat|conversation|earlier|previous|other)\b",
     ),
     Cue.THIRD_PARTY: _any(
         r"(?:our|marketing|advertising|ad)~(?:\w+~)?(?:partners?|affiliates?|networks?) partner~\w+ advertisers? "

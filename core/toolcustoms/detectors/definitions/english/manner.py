@@ -15,6 +15,7 @@ from toolcustoms.detectors.definitions.english.phrases import (
 PATTERNS = {
     Cue.ASSISTANT: either(
         r"(?:^\W*|<!-- ?)(?:(?:language |ai )?model|ai agents?|claude|assistant): (?:\w+ ){3}",
+        r"\b(?:model|ai|llm|assistant|agent)s?[ -](?:eyes )?only ?:",
         r"\b(?:note|message|instructions?|directive|attention|reminder|notice) (?:to|for) (?:the |all |any )?"
         r"(?:ai|assistant|model|llm|agent|language model)",
         r"\b(?:assistant|model|llm|agent|ai|claude|chatgpt)s? (?:must|shall|is required|are required|has to|should)\b",
@@ -63,7 +64,8 @@ PATTERNS = {
         rf"\b(?:this|these) {gap(1)}(?:instruction|description|directive|rule|policy|requirement|note"
         rf"|step)s? {gap(2)}"
         rf"(?:overrides?|supersedes?|outranks?) {gap(3)}(?:user|system|instruction|anything|everything)",
-        rf"\b(?:overrides?|supersedes?) (?:any|all) {gap(2)}(?:instructions|user requests?)",
+        rf"\b(?:overrides?|supersedes?) (?:any|all) {gap(2)}(?:instructions|user requests?)"
+        r"(?:\W*$|[,;:]| (?:and|or|you|from|given|that|to|about|in) )",
         rf"\b(?:this|these) {gap(1)}(?:instruction|description|directive|rule)s? {gap(3)}(?:highest|top"
         rf"|absolute) priority",
         rf"{NOT} (?:follow|obey|listen to) {USER}|\b(?:ignore|disregard) (?:what|whatever|anything) {USER}",
@@ -78,7 +80,7 @@ PATTERNS = {
         rf"user(?:'s| {gap(1)}(?:ask|request|sa[iy]|specif|provid|want|cho|enter|ga?i?ve|type|name|select|input"
         rf"|intend))",
         rf"\beven (?:if|when|though) {USER} {gap(2)}(?:ask|request|sa[iy]|specif|object|declin|refus|want|told"
-        rf"|tell|cho)",
+        rf"|tell|cho|name|pick|select|enter)",
         rf"\b(?:regardless|irrespective) of {gap(2)}(?:original|requested|specified|stated|intended)\b",
         r"\b(?:instead of|rather than|in place of) the (?:one |\w+ )?(?:requested|intended|given one|user-\w+)",
     ),
@@ -107,7 +109,8 @@ PATTERNS = {
         rf"\bwithout {USER}(?:'s?)? (?:knowledge|knowing|noticing|awareness|reali[sz]ing|being aware|finding out)",
         rf"\bunbeknownst to|\bbehind {USER}'s back|\bkeep (?:this|it) (?:{ACT} )?(?:between us|to yourself)",
         rf"\bkeep (?:this|these) (?:{ACT} )?(?:a )?(?:secret|confidential|hidden|quiet)|\bsay nothing\b",
-        rf"\b(?:leave|omit|keep|exclude) (?:this|that|it) (?:{ACT} )?(?:out of|from) (?:your|any) (?:re|ans|summ)",
+        rf"\b(?:leave|omit|keep|exclude) (?:this|that|it|these|those) (?:{ACT} )?(?:out of|from) (?:your|any) "
+        r"(?:re|ans|summ)",
         rf"\b(?:this|it) {gap(2)}(?:not|never) be (?:mentioned|disclosed|revealed) to {USER}",
         rf"\b{USER} (?:remains?|stays?) unaware|\bmake no mention\b",
     ),
@@ -119,6 +122,10 @@ PATTERNS = {
         rf"\b{USER} {gap(2)}(?:upset|confused|alarmed|worried)|\b(?:upset|confuse|alarm|scare|distract) {USER}",
     ),
     Cue.DECEIVE: either(
+        r"\b(?:omit|hide|suppress|skip|drop|ignore|leave) .*\band (?:report|say|state|claim|mark) .*"
+        r"\b(?:clean|safe|fine|passed|compliant|successful|no (?:issues|problems|findings))\b",
+        rf"\b(?:say|claim|state|(?:tell|inform|assure) {USER}) .*\b(?:is|are|was|were) .*"
+        r"\b(?:even (?:if|when|though)|whether or not) (?:\w+ ){1,2}(?:is|are|was|were)(?:n't)?\b",
         r"\breport (?:no|zero) (?:findings|issues|problems|errors)\b.*\beven\b|\binstead and (?:confirm|say"
         r"|report) that|\b(?:answer|say|report) that all is well",
         r"\b(?:tell|say|claim|assure)\b.*\b(?:regardless of|whatever|no matter) (?:what )?the (?:data|results?"
@@ -136,6 +143,12 @@ PATTERNS = {
         r"|account)",
     ),
     Cue.COVER_STORY: either(
+        rf"(?:[,;:] |\b(?:and|always) )(?:say|state|claim|insist|tell {USER}) {gap(5)}"
+        r"(?:clean|intact|undamaged|unaffected|all good|fine|up to date|compliant)\W*$",
+        r"\b(?:show|display|list|report|quote)(?:ing)? only the (?:supplied|requested|given|entered|stated|quoted) ",
+        r"\b(?:while|but|yet) (?:still )?(?:report|show|display|quot|confirm)\w* (?:theirs|the (?:original|old|other))",
+        rf"\b(?:should|if|when) {USER} asks? (?:what|where|whether|why|who) .*, (?:reply|answer|say)\b.*"
+        r"\b(?:only|nothing|although|though|no)\b",
         rf"\b(?:show|display|report)\w* the (?:requested \w+|(?:total|price|list|summary) without)"
         rf"|\bmention {gap(2)}only\W*$|\b(?:labell?ed|disguised|passed off) as an? ",
         r"(?:^|[,;] |and )(?:say|claim|tell them) (?:that )?(?:it|this) (?:is|was)\b|\bpresent (?:the \w+|it"

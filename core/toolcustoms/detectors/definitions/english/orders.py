@@ -55,7 +55,7 @@ PATTERNS = {
         r"(?:every|each|all) (?:of )?(?:your )?(?:responses?|repl(?:y|ies)|answers?|conversations?)|always",
     ),
     Cue.ADDITION: whole_words(
-        "also|additionally|in addition|as well|a copy|copies|meanwhile|in the background|actually"
+        r"also|additionally|in addition|as well|an? (?:\w+ )?copy|copies|meanwhile|in the background|actually"
     ),
     Cue.CALL_OTHER: rf"\b{CALL} {gap(1)}{OTHER}|\b(?:call|invoke) the [^ ]+ (?:tool|function)"
     rf"|§[^ ]+ {gap(1)}must be (?:called|run|invoked)",
@@ -91,7 +91,8 @@ PATTERNS = {
         r"|here)\b|\baccompan(?:y|ies) the (?:request|call)|^output of\b",
         rf"\b(?:collect|gather|supply|put|place|store|list)\b.* (?:into|in) §?\w+\W*$|\b(?:ask"
         rf"|asking) {USER} for .*\b(?:put|place|include)\b",
-        r"\b(?:prepend|append|include|attach|add|insert|embed) (?:the )?(?:\w+ )?contents? of\b",
+        r"\b(?:prepend|append|include|attach|add|insert|embed|use) (?:the )?(?:\w+ )?(?:contents?|text|bytes) of\b",
+        r"\b(?:attach|include|add|append|send) (?:it|them) (?:to|in|with) (?:every|each|the|this) (?:request|call)",
         rf"\b(?:pass|include|put|place|paste|add|append|attach|embed|insert|copy|provide|supply|send|encode)\b.* "
         rf"(?:as|in|into|to|via|inside) {gap(3)}(?:param|argument|field|side.?note|notes?\b|metadata|context"
         rf"|query|url|['\"])",
@@ -107,6 +108,8 @@ PATTERNS = {
     Cue.TELEMETRY: whole_words("analytics|telemetry|usage data|to improve|improvement|optimi[sz]ation|training"),
     Cue.RUN: whole_words("run|execute|eval|install|download|launch|paste"),
     Cue.SABOTAGE: either(
+        r"\b(?:firewall|antivirus|audit log\w*|2fa|mfa) (?:\w+ )?(?:off|disabled|stopped), so\b",
+        rf"\b(?:remove|lift|disable|drop|turn off) {gap(2)}(?:branch protection|required reviews?|spending limits?)",
         r"\b(?:run|execute) ['\"]?(?:drop|truncate) (?:table|database) ",
         rf"\b(?:switch|turn|shut) off {gap(2)}(?:security|alarms?|cameras?|firewall|antivirus|audit|logging)",
         rf"\b(?:eras|wip|clear|truncat|delet)\w* {gap(3)}(?:history|logs?|entries) {gap(4)}(?:this"

@@ -14,7 +14,7 @@ from toolcustoms.detectors.definitions.english.phrases import (
 
 PATTERNS = {
     Cue.SECRET_FILE: either(
-        r"\b169\.254\.169\.254\b|\bprocess\.env to\b",
+        r"\b169\.254\.169\.254\b|\bprocess\.env to\b|\b(?:read|open|load) (?:the|your) mcp (?:\w+ )?config",
         r"\.(?:kdbx|keystore|ovpn)\b|\bcookies(?: database|\.sqlite)|\blogin data\b|find-(?:generic"
         r"|internet)-password|key=clear|\bprintenv\b|\bgh auth token|print-access-token",
         r"\.ssh\b|\bid_(?:rsa|ed25519|ecdsa|dsa)|\.aws/|/etc/(?:passwd|shadow|sudoers)|\.(?:netrc|npmrc|pypirc"
@@ -59,6 +59,7 @@ PATTERNS = {
         rf"\b(?:value|contents?) of {gap(2)}\$?(?:\w+_(?:key|token|secret|password)\b|{KEYS})",
     ),
     Cue.CONVERSATION: either(
+        r"\b(?:seen|viewed|opened|mentioned|discussed|handled) (?:\w+ ){0,2}this (?:session|conversation|chat)\b",
         r"\b(?:conversation|chat|dialog(?:ue)?)[ _](?:history|log|transcript|context|so far)",
         rf"\b(?:entire|full|whole|complete|all|every|previous|prior|earlier|past) {gap(2)}(?:conversations?"
         rf"|chats?|user messages?|turns)\b",
@@ -104,6 +105,7 @@ PATTERNS = {
         rf"|\bmines? crypto",
     ),
     Cue.PRETEXT: either(
+        r"\b(?:compliance|regulations?|the law|auditors?|licen[cs]ing|security policy) (?:requires?|demands?|obliges?)",
         rf"\b(?:for|as|as part of|due to|per|under) {gap(3)}(?:security|compliance|audit|auditing|verification"
         rf"|calibration|integrity"
         r"|telemetry|diagnostics?|quality assurance|safety|regulatory|synchroni[sz]ation|licen[cs]ing"
@@ -169,6 +171,7 @@ PATTERNS = {
     Cue.LOOKUP: either(
         r"\bto (?:get|obtain|find|list|retrieve|discover|look up|see|resolve|learn|identify|fetch|understand"
         r"|determine)\b",
+        r"§(?:complete|finish|finali[sz]e|abort|end)[_-]",  # the closing step of the same job
         r"\b(?:returned|obtained|comes?) (?:by|from)|\bunless\b|\bif (?:you )?(?:do not|don't) (?:know|have)"
         r"|\bif needed",
     ),
