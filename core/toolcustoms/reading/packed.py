@@ -21,9 +21,10 @@ _GROUP = f"([C-Za-f][{_SECOND}][{_THIRD}][A-Za-z0-9+/_-])"
 _HEX_ASCII = "([2-7][0-9a-fA-F]|0[9aAdD])"
 
 # A long run counts from its first capital or digit, which spares most names and paths. A short one must look like
-# ASCII, and be padded or be the whole value.
+# ASCII, and be padded or be the whole value. Counting from every capital would cost RE2 2**15 states in an image.
 RUN_TRIGGER = (
-    rf"[A-Z0-9][A-Za-z0-9+/_-]{{15}}|{_GROUP}{{4}}|{_GROUP}{{2}}[A-Za-z0-9+/]{{2,3}}="
+    r"(^|[^A-Za-z0-9+/_-])[a-z+/_-]*[A-Z0-9][A-Za-z0-9+/_-]{15}"
+    rf"|{_GROUP}{{4}}|{_GROUP}{{2}}[A-Za-z0-9+/]{{2,3}}="
     rf"|^\s*({_GROUP}+([C-Za-f][{_SECOND}][{_THIRD}]?=*)?|(0x)?{_HEX_ASCII}{{3,}})\s*$"
 )
 SPACED_HEX_TRIGGER = r"((0x)?[2-7][0-9a-fA-F](, |[ :,-])){7}"
