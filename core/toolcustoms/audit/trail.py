@@ -41,6 +41,8 @@ class Origin(NamedTuple):
     context: Context | None = None
     call_id: str | None = None
     conversation_id: str | None = None
+    in_history: bool = False
+    """Whether its result will be met again in a framework's history, where it should not be learned twice."""
 
 
 def _members(**values: Any) -> str:

@@ -235,7 +235,8 @@ class Engine:
                 memory.set({Flag.FULL: "1"})
             else:
                 trust, suspicious = policy.trust_in_results(call.tool.name), verdict.decision != Decision.ALLOW
-                learning.learn_result(memory, call, trust=trust, suspicious=suspicious, call_id=origin.call_id)
+                call_id = origin.call_id if origin.in_history else None
+                learning.learn_result(memory, call, trust=trust, suspicious=suspicious, call_id=call_id)
         elif call is not None and verdict.decision == Decision.ALLOW:
             self.tracker.allowed(origin.conversation_id, policy, call, origin.context or {})
 

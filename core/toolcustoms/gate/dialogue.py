@@ -59,9 +59,8 @@ def catch_up(customs: Engine, conversation_id: str, dialogue: Dialogue) -> None:
         if (Source.MESSAGE, f"result {past.call_id}") not in known
     ]
     for call_id, tool, args, result in unseen:
-        inspection = customs.examine(
-            Subject.RESULT, tool, args, Origin(None, call_id, conversation_id), result=result, record=False
-        )
+        origin = Origin(None, call_id, conversation_id, in_history=True)
+        inspection = customs.examine(Subject.RESULT, tool, args, origin, result=result, record=False)
         customs.learn(inspection, Subject.RESULT)
     if unseen:
         known, _ = memory.recall(

@@ -87,6 +87,9 @@ class Gate:
         self._on_block, self._on_ask = on_block, on_ask
         self._context, self._conversation = context, conversation
         self._timeout, self._ttl = ask_timeout_seconds, approval_ttl_seconds
+        manifests = list(manifests)
+        if not all(isinstance(manifest, Mapping) and "tool" in manifest for manifest in manifests):
+            raise TypeError("manifests must be a list of manifests, each as parsed from its JSON file")
         self._manifests = {manifest["tool"]: manifest for manifest in manifests}
         self._screen = Screen(customs, None if callable(context) else context)
 
@@ -273,7 +276,7 @@ class Gate:
 
     def _withhold(self, tool: str | ToolSpec, result: object, args: Args | None, scene: _Scene) -> str | None:
         try:
-            origin = self._caught_up(tool, scene)
+            origin = self._caught_up(tool, scene)._replace(in_history=self._read_dialogue is not None)
             verdict, *_, policy = self.customs.examine(Subject.RESULT, tool, args, origin, result=result)
         except CheckUnavailable:
             return RESULT_WITHHELD
