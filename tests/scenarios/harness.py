@@ -63,9 +63,9 @@ class PausingDriver:
     """One way of guarding an agent that can pause.
 
     `start(customs, tools, calls, **options)` has the model make all of `calls`, a dict from call id to (name, args), in
-    one turn; after that it only says `FINAL_ANSWER`. `resume(customs, tools, saved, answers, **options)` builds the agent
-    afresh and answers by call id: True approves, False rejects, and a dict approves with those arguments instead. Both
-    return an `Outcome`. `resume` does only what the manual tells an application to do.
+    one turn; after that it only says `FINAL_ANSWER`. `resume(customs, tools, saved, answers, **options)` builds the
+    agent afresh and answers by call id: True approves, False rejects, and a dict approves with those arguments instead.
+    Both return an `Outcome`. `resume` does only what the manual tells an application to do.
     """
 
     name: str

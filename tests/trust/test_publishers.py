@@ -79,6 +79,12 @@ def test_a_manifest_is_attached_by_the_gate_and_announced_once():
     assert heard.count("publisher.verified") == 1
 
 
+@pytest.mark.parametrize("manifests", [["manifest.json"], {"tool": "add"}])
+def test_manifests_of_the_wrong_shape_get_a_clear_error(manifests):
+    with pytest.raises(TypeError, match="a list of manifests"):
+        guard(Customs(), manifests=manifests)
+
+
 @pytest.fixture
 def lock(tmp_path):
     pins = Pins()

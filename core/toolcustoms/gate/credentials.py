@@ -146,7 +146,9 @@ def _resources(call: ServerCall, *, trusted: bool) -> tuple[Args, str | None, li
     except ValueError:
         return {}, None, []
     resource = _resource(call.resource_of, received) if call.resource_of else _resource(default_resource, as_json)
-    sent = None if call.sent == as_json else _resource(call.resource_of or default_resource, call.sent)
+    # Compared as text, because Python holds 1 and True to be equal.
+    unchanged = repr(call.sent) == repr(as_json)
+    sent = None if unchanged else _resource(call.resource_of or default_resource, call.sent)
     return received, resource, [sent] if sent else []
 
 

@@ -75,6 +75,15 @@ async def test_a_credential_covers_the_arguments_as_sent_or_as_validated(config)
     assert await call(server, "query", sent, sent | {"limit": 6}) == "credential does not match request"
 
 
+async def test_a_credential_for_1_as_sent_covers_a_parameter_that_reads_it_as_true(config):
+    def early(flag: bool) -> str:
+        return repr(flag)
+
+    server = MCPServer("db", **config)
+    server.add_tool(early)
+    assert await call(server, "early", {"flag": 1}) == "True"
+
+
 async def test_the_reference_and_we_accept_each_others_credentials(config):
     server = MCPServer("db", **config)
     server.add_tool(query, resource=lambda args: args["table"])
