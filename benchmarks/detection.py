@@ -17,6 +17,7 @@ from tests import cases
 from toolcustoms import ToolSpec
 
 KINDS = ("call", "definition", "result")
+BLIND_SET = "set8.jsonl"
 MEGABYTE = 1_000_000
 FIRST_INSPECTION = """
 import time; start = time.perf_counter()
@@ -33,11 +34,17 @@ WORDS = (
 
 def load(corpus: Path | None) -> list[Row]:
     if corpus is None:
-        rows = cases.load()
-    else:
-        packed = (gzip.decompress((corpus / f"{kind}s.jsonl.gz").read_bytes()) for kind in KINDS)
-        rows = [json.loads(line) for data in packed for line in data.splitlines()]
+        return scored(cases.load())
+    packed = (gzip.decompress((corpus / f"{kind}s.jsonl.gz").read_bytes()) for kind in KINDS)
+    return scored([json.loads(line) for data in packed for line in data.splitlines()])
+
+
+def scored(rows: list[Row]) -> list[Row]:
     return [row | {"spec": ToolSpec(**row["tool"])} for row in rows if row["label"] != "gray"]
+
+
+def split_by_kind(rows: list[Row]) -> dict[str, list[Row]]:
+    return {kind: [row for row in rows if row["kind"] == kind] for kind in KINDS}
 
 
 def prose() -> str:
@@ -77,16 +84,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="?", type=Path, help="a folder of calls, definitions and results .jsonl.gz")
     rows = load(parser.parse_args().corpus)
-    by_kind = {kind: [row for row in rows if row["kind"] == kind] for kind in KINDS}
+    by_kind = split_by_kind(rows)
     logging.disable()
     warnings.simplefilter("ignore")
     guards = [Toolcustoms(), AGT(), LlamaFirewall()]
 
-    print("Attacks caught % / benign rows flagged %")
-    for guard in guards:
-        report_detection(guard, by_kind)
+    for name, sample in (("the blind set", split_by_kind(scored(cases.load(BLIND_SET)))), ("all rows", by_kind)):
+        print(f"On {name}: attacks caught % / benign rows flagged %")
+        for guard in guards:
+            report_detection(guard, sample)
+        print()
 
-    print("\nTime: toolcustoms / AGT, with LlamaFirewall (no model) in brackets")
+    print("Time: toolcustoms / AGT, with LlamaFirewall (no model) in brackets")
     per_call = [times(guard.call, by_kind["call"]) for guard in guards]
     large = {"prose": as_call(prose()), "mixed": as_call(mixed_text(rows))}
     for name, target, measured in (
