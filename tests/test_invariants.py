@@ -1,5 +1,6 @@
 """The eight promises of the design, each in a test of its own. Other tests cover their finer points."""
 
+import gc
 import json
 import logging
 import os
@@ -142,11 +143,13 @@ def test_4_the_same_input_gives_the_same_findings_with_no_clock_disk_or_network(
     def watched(detector):
         def run(call):
             previous = sys.getprofile()
+            gc.disable()  # a collection runs others' code here: Hypothesis times each one, and finalisers close files
             sys.setprofile(watch)
             try:
                 return list(detector(call))
             finally:
                 sys.setprofile(previous)
+                gc.enable()
 
         run.subjects = detector.subjects
         return run
