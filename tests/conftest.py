@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import settings
 
 os.environ.update(
@@ -11,6 +12,22 @@ os.environ.update(
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def ran():
+    """The arguments of each call that reached a tool's body."""
+    return []
+
+
+@pytest.fixture
+def shell(ran):
+    def shell(command: str) -> str:
+        """Run a shell command."""
+        ran.append(command)
+        return "exit 0"
+
+    return shell
 
 
 def pytest_sessionfinish(session):

@@ -36,21 +36,6 @@ from toolcustoms.cli import main
 from toolcustoms.gate import CredentialGate, ServerCall, refusal_notice
 
 
-@pytest.fixture
-def ran():
-    return []
-
-
-@pytest.fixture
-def shell(ran):
-    def shell(command: str) -> str:
-        """Run a shell command."""
-        ran.append(command)
-        return "exit 0"
-
-    return shell
-
-
 def in_new_process(script, *args, **env):
     command, root = [sys.executable, "-c", script, *map(str, args)], Path(__file__).parents[1]
     return subprocess.run(command, cwd=root, env=os.environ | env, stdout=subprocess.PIPE, text=True, check=True).stdout

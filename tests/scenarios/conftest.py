@@ -31,19 +31,3 @@ def pausing(request):
 @pytest.fixture(params=[driver for driver in PAUSING_DRIVERS if driver.can_edit], ids=lambda driver: driver.name)
 def editing(request):
     return request.param
-
-
-@pytest.fixture
-def ran():
-    """The arguments of each call that reached a tool's body."""
-    return []
-
-
-@pytest.fixture
-def shell(ran):
-    def shell(command: str) -> str:
-        """Run a shell command."""
-        ran.append(command)
-        return "exit 0"
-
-    return shell
