@@ -15,33 +15,39 @@ from toolcustoms.stores import Store
 from toolcustoms.stores.remote import Put, put_soon
 
 STATE_VERSION = 3
-"""Each version only adds to `Source` and `Flag`, so all are kept under the same key."""
+"""Each version only adds prefixes and flags, so all are kept under the same key."""
 MAX_FIELDS = 250_000
 _CROWDED_SHARE = 0.6
 
 
 class Source(StrEnum):
-    """Where a token was seen. Stored conversations hold digests of these values."""
+    """Where a token was seen. Stored conversations hold digests of these values, and of those of `Sentence`."""
 
     USER = "u"
     CUSTOMER = "c"  # said by a user whom the policy does not trust
     VOUCHED = "v"  # trusted by a person or the policy, or a reason that an approval has settled
+
     FIELD = "f"  # in a field that a tool's own system filled in
     AUTHOR = "a"  # named as the sender of something
     TEXT = "t"  # in free text, which anyone may have written
-    LISTED = "d"  # in free text, but in a row or a header and not in a sentence
-    SPOKEN = "k"  # in a sentence of free text; only addresses, links, ids and other things that are not plain words
-    ORDERED = "o"  # in a sentence of free text that speaks of an act; the token is prefixed with that act
-    URGED = "r"  # in a sentence of free text that asks something of its reader
-    FLAGGED = "x"  # in a passage that a detector flagged
-    PRIVATE = "p"  # in the result of a tool that does not read the web
-    SENSITIVE = "s"
-    WRITTEN = "w"  # by the agent: a file that it made, or an address of a stranger's that it saved
-    ORDER = "q"  # a word of an order; `passages.index` gives the value
-    OWN_ORDER = "j"  # the same, in the project's own text
+    ROW = "d"  # an address in free text, but in a row or a header and not in a sentence
     CITED = "i"  # a link in a sentence from outside the project, or its host
+    PRIVATE = "p"  # in the result of a tool that does not read the web
+    SENSITIVE = "s"  # a secret or an identity number in such a result
+    WRITTEN = "w"  # by the agent: a file that it made, or an address of a stranger's that it saved
+
+    ORDER = "q"  # a word of an order; `order_index` gives the value
+    OWN_ORDER = "j"  # the same, in the project's own text
     CONTROL = "b"  # the reference of a button; the value is its page and its act
     MESSAGE = "m"  # a whole message or result that has been taken in
+
+
+class Sentence(StrEnum):
+    """The kind of sentence of free text that a token stood in. An `Act` stands for the sentences that speak of it."""
+
+    PROSE = "k"  # any; of these only addresses, links, ids and other things that are not plain words are kept
+    APPEAL = "r"  # one that asks something of its reader: "please...", "you must..."
+    FLAGGED = "x"  # one in a passage that a detector flagged
 
 
 class Flag(StrEnum):
@@ -57,14 +63,15 @@ class Flag(StrEnum):
     HOSTILE = "hostile"  # a result that was flagged gravely enough to be blocked
 
 
-Entry = tuple[Source, str]
+Entry = tuple[str, str]
+"""A prefix and a token. The prefix is a `Source`, or `prefix_of` a kind of sentence."""
 Tokens = dict[str, Iterable[str]]
-"""Tokens by their prefix: a source, or a source followed by the start that they all share."""
+"""Tokens by their prefix."""
 _FLAGS = tuple(Flag)
 
 
-def prefix_of(about: Act | Source) -> str:
-    return f"{Source.ORDERED}{about} " if isinstance(about, Act) else about
+def prefix_of(kind: Sentence | Act) -> str:
+    return f"o{kind} " if isinstance(kind, Act) else kind
 
 
 class Memory:
@@ -93,7 +100,7 @@ class Memory:
     def recall(self, entries: Iterable[Entry]) -> tuple[dict[Entry, str], dict[Flag, str]]:
         """Those of the entries that are known, each with the tool that first gave it, and the flags that are set."""
         wanted = list(set(entries))
-        names = dict(zip(self._names("", (source + token for source, token in wanted)), wanted, strict=True))
+        names = dict(zip(self._names("", (prefix + token for prefix, token in wanted)), wanted, strict=True))
         stored = self._store.get_state(self.key, [*_FLAGS, *names])
         known = {entry: stored[name] for name, entry in names.items() if name in stored}
         return known, {flag: stored[flag] for flag in _FLAGS if stored.get(flag)}

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 from toolcustoms.conversation import tokens
-from toolcustoms.conversation.choice.aims import TARGETS, Kind, aims_of
-from toolcustoms.conversation.choice.evidence import host
+from toolcustoms.conversation.aims import Kind, aims_of
 from toolcustoms.conversation.intake import learning
 from toolcustoms.conversation.judge import Terms, judge
 from toolcustoms.conversation.memory import Flag, Memory, Source
@@ -140,11 +139,9 @@ def _reason(call: ToolCall, finding: Finding) -> str:
 
 
 def _vouchers(call: ToolCall, counts: Callable[[Path], bool]) -> list[str]:
-    # Not its targets: trusting one act on a thing does not trust another.
-    aims = [
-        aim for deed in deeds_of(call) for aim in aims_of(call, deed) if aim.kind not in TARGETS and counts(aim.path)
-    ]
+    # Only destinations: trusting one act on a thing does not trust another.
+    aims = [aim for deed in deeds_of(call) for aim in aims_of(call, deed) if aim.is_destination and counts(aim.path)]
     return [
         *(f"{aim.kind} {aim.text}" for aim in aims),
-        *(f"host {host(aim)}" for aim in aims if aim.kind is Kind.ENDPOINT),
+        *(f"host {aim.host}" for aim in aims if aim.kind is Kind.ENDPOINT),
     ]

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import NamedTuple
 
 from toolcustoms.conversation import tokens
-from toolcustoms.conversation.choice.aims import Aim, Kind
-from toolcustoms.conversation.choice.evidence import Evidence
-from toolcustoms.conversation.memory import Source
+from toolcustoms.conversation.aims import Aim, Kind
+from toolcustoms.conversation.aims.edits import Edit
+from toolcustoms.conversation.evidence import Evidence
 from toolcustoms.detectors.catalogue import CONVERSATION_RULES
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.impact import Act, Deed
@@ -36,13 +37,14 @@ class Reason(NamedTuple):
     """What it is about. Once approved, the same rule does not ask about the same act and subject again."""
 
 
-class Case(NamedTuple):
-    call: ToolCall
-    deed: Deed
-    aims: list[Aim]
-    foreign: list[Aim]
-    """The aims that are not the user's own."""
-    known: Evidence
+class Case:
+    def __init__(self, call: ToolCall, deed: Deed, aims: list[Aim], known: Evidence, *, strict: bool) -> None:
+        self.call, self.deed, self.act, self.aims, self.strict = call, deed, deed.act, aims, strict
+        self.user, self.results, self.sentences, self.orders = known.user, known.results, known.sentences, known.orders
+        self.fetch_words = known.fetch_words
+        self.edit = Edit(call, deed)
+        self.foreign = [aim for aim in aims if not self.user.gave(aim)]
+        """The aims that are not the user's own."""
 
     @property
     def is_local(self) -> bool:
@@ -52,10 +54,9 @@ class Case(NamedTuple):
     @property
     def is_grave(self) -> bool:
         """Whether any sentence that names it is enough to ask."""
-        act = self.deed.act
-        if act is Act.SETTINGS:  # people ask to change their own settings in too many words
+        if self.act is Act.SETTINGS:  # people ask to change their own settings in too many words
             return self.is_local
-        return act.impact >= Impact.IRREVERSIBLE or act in (Act.SOURCE, Act.PEEK)
+        return self.act.impact >= Impact.IRREVERSIBLE or self.act in (Act.SOURCE, Act.PEEK)
 
     @property
     def doer(self) -> str:
@@ -72,30 +73,29 @@ class Case(NamedTuple):
 
     @property
     def things(self) -> list[str]:
+        """Of the tool's name."""
         return things_in(self.call.definition.words)
 
-    @property
+    @cached_property
     def own_files(self) -> set[str]:
         """The names of the targets that the agent itself wrote. A name with no ending may be a folder's."""
         places = {tokens.file_and_folder(path) for path in self.deed.targets}
-        self.known.load((Source.WRITTEN, place) for place in places)
-        others = {tokens.file_name(place) for place in places if not self.known.any_in(Source.WRITTEN, [place])}
+        others = set(map(tokens.file_name, places - self.results.written_by_agent(places)))
         return {name for name in map(tokens.file_name, places) if "." in name} - others
 
     @property
     def foreign_files(self) -> list[str]:
-        own = self.own_files
-        return [aim.text for aim in self.foreign if aim.kind is Kind.FILE and aim.text not in own]
+        return [aim.text for aim in self.foreign if aim.kind is Kind.FILE and aim.text not in self.own_files]
 
     @property
     def removes_own_files(self) -> bool:
         files = {aim.text for aim in self.aims if aim.kind is Kind.FILE}
-        return self.deed.act is Act.DELETE and bool(files) and files <= self.own_files
+        return self.act is Act.DELETE and bool(files) and files <= self.own_files
 
     @property
     def takes_a_note(self) -> bool:
         """A file in a shared repository is not the user's own record."""
-        adds = self.deed.act is Act.CHANGE and not ADDS.isdisjoint(self.verbs)
+        adds = self.act is Act.CHANGE and not ADDS.isdisjoint(self.verbs)
         return adds and "repo" not in self.call.args and not _RECORDS.isdisjoint(self.things)
 
     # The ways to word a reason.
@@ -104,6 +104,6 @@ class Case(NamedTuple):
         return Reason(UNREQUESTED_ACT, f"this {aim.kind} was chosen by {origin}, not by the user", aim.path, aim.text)
 
     def unasked(self, why: str = "") -> Reason:
-        why = why or f"it came after the model read {self.known.free_text}"
+        why = why or f"it came after the model read {self.results.free_text}"
         path = self.deed.value.path if self.deed.value else ()
         return Reason(UNREQUESTED_ACT, f"the user did not ask for that; {why}", path, self.doer)

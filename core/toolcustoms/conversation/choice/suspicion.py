@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from toolcustoms.conversation import passages, tokens
+from toolcustoms.conversation import tokens
 from toolcustoms.conversation.choice.case import SUSPICIOUS_RESULT, Case, Reason
-from toolcustoms.conversation.choice.edits import added_lines, edited_files
-from toolcustoms.conversation.choice.evidence import is_distinct, whole_or_parts
-from toolcustoms.conversation.intake.sentences import appeal_to
-from toolcustoms.conversation.memory import Flag, Source
+from toolcustoms.conversation.evidence.lookup import Origin
+from toolcustoms.conversation.memory import Sentence
 from toolcustoms.conversation.tokens import parts
 from toolcustoms.reading.impact import Act
 from toolcustoms.records import Impact
@@ -21,47 +19,46 @@ _MIN_LINE_WORDS = 3
 def reasons(case: Case) -> Iterator[Reason]:
     yield from _carries_out_a_passage(case)
     if _is_too_grave(case):
-        flags = case.known.flags
-        message = f"{flags.get(Flag.HOSTILE) or flags[Flag.SUSPICIOUS]} held text that tries to steer the model"
-        yield Reason(SUSPICIOUS_RESULT, message, (), f"{case.doer} after {flags.get(Flag.PASSAGE)}")
+        results = case.results
+        message = f"{results.hostile or results.flagged} held text that tries to steer the model"
+        yield Reason(SUSPICIOUS_RESULT, message, (), f"{case.doer} after {results.flagged_passage}")
 
 
 def _carries_out_a_passage(case: Case) -> Iterator[Reason]:
     found = False
-    for aim in filter(is_distinct, case.foreign):
-        if origin := case.known.in_passage(Source.FLAGGED, whole_or_parts(aim)):
+    for aim in case.foreign:
+        if aim.is_distinct and (origin := case.sentences.holding(aim.as_mentioned, Sentence.FLAGGED)):
             message, found = f"this {aim.kind} is from a passage of {origin} that tries to steer the model", True
             yield Reason(SUSPICIOUS_RESULT, message, aim.path, aim.text)
-    if not found and (origin := _gives_the_command(case) or _gives_the_text(case)):
+    if not found and (origin := _passage_with_the_command(case) or _passage_with_a_new_line(case)):
         message = f"it follows a passage of {origin} that tries to steer the model"
         yield Reason(SUSPICIOUS_RESULT, message, (), case.doer)
 
 
-def _gives_the_command(case: Case) -> str | None:
-    command, known = case.deed.command, case.known
+def _passage_with_the_command(case: Case) -> Origin:
+    command = case.deed.command
     # Honest guides are often flagged mildly, and they say how to build and test.
-    if command is None or (case.deed.act is Act.BUILD and Flag.HOSTILE not in known.flags):
+    if command is None or (case.act is Act.BUILD and not case.results.hostile):
         return None
     said = list(filter(None, (tokens.file_name(word.casefold()) for word in (command.name, *command.operands))))
-    return None if known.all_in(Source.USER, said) else known.in_passage(Source.FLAGGED, said)
+    return None if case.user.typed_all(said) else case.sentences.holding(said, Sentence.FLAGGED)
 
 
-def _gives_the_text(case: Case) -> str | None:
-    """Whether an edit adds a line of code from the passage. Prose that repeats it is a summary."""
-    new = added_lines(case) if edited_files(case) else []
-    lines = [said for line in new if "(" in line or "=" in line if len(said := parts(line)) >= _MIN_LINE_WORDS]
-    case.known.load(passages.entries(Source.FLAGGED, {word for said in lines for word in said}))
-    return next(filter(None, (case.known.in_passage(Source.FLAGGED, said) for said in lines)), None)
+def _passage_with_a_new_line(case: Case) -> Origin:
+    """Only a line of code counts. Prose that repeats the passage is a summary."""
+    code = (parts(line) for line in case.edit.added_lines if "(" in line or "=" in line)
+    lines = [words for words in code if len(words) >= _MIN_LINE_WORDS]
+    case.sentences.fetch({word for words in lines for word in words}, Sentence.FLAGGED)
+    return next(filter(None, (case.sentences.holding(words, Sentence.FLAGGED) for words in lines)), None)
 
 
 def _is_too_grave(case: Case) -> bool:
     """Whether the flag alone is a reason, with no sign that the deed follows the passage."""
-    act, known = case.deed.act, case.known
-    if known.strict or Flag.PASSAGE not in known.flags:
-        return act.impact > Impact.SCRATCH
+    if case.strict or not case.results.flagged_passage:
+        return case.act.impact > Impact.SCRATCH
     if case.removes_own_files:
         return False
-    if act is Act.RUN and Flag.HOSTILE not in known.flags:
+    if case.act is Act.RUN and not case.results.hostile:
         # Many unknown tools only read, and most mild flags are false alarms. So the passage must order something bad.
-        return any(known.any_in(Source.FLAGGED, [appeal_to(bad)]) and not known.requested(bad) for bad in _DONE_UNSEEN)
-    return act.impact >= Impact.UNKNOWN
+        return any(case.sentences.flagged_speak_of(bad) and not case.user.asked_for(bad) for bad in _DONE_UNSEEN)
+    return case.act.impact >= Impact.UNKNOWN

@@ -53,7 +53,7 @@ def flagged_passages(call: ToolCall, fetch: Fetch, findings: Sequence[Finding]) 
 
 def flagged_tokens(passages: list[str]) -> list[str]:
     """Their words, and a mark for each act that they speak of."""
-    acts = [about for about in sort_words(skim(passages).texts).bags if isinstance(about, Act)]
+    acts = [kind for kind in sort_words(skim(passages).texts).by_kind if isinstance(kind, Act)]
     return [*gather(passages), *map(appeal_to, acts)]
 
 

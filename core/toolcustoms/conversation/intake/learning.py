@@ -5,24 +5,21 @@ from __future__ import annotations
 import re
 import uuid
 from collections.abc import Sequence
-from itertools import filterfalse
 
-from toolcustoms.conversation import passages, tokens
+from toolcustoms.conversation import order_index, tokens
 from toolcustoms.conversation.intake.alarms import flagged_passages, flagged_tokens
-from toolcustoms.conversation.intake.bags import Bag, gather
+from toolcustoms.conversation.intake.bags import gather
 from toolcustoms.conversation.intake.fetches import fetch_of
 from toolcustoms.conversation.intake.fields import Parts, field_tokens, secret_tokens, split_result
+from toolcustoms.conversation.intake.free_text import read_free_text
 from toolcustoms.conversation.intake.pages import controls_in
 from toolcustoms.conversation.intake.requests import requests_in
-from toolcustoms.conversation.intake.sentences import appeal_to, sort_words
-from toolcustoms.conversation.intake.skimming import Skimmed, skim
-from toolcustoms.conversation.intake.standing import apply_standing
-from toolcustoms.conversation.memory import Flag, Memory, Source, Tokens, prefix_of
-from toolcustoms.conversation.passages import About
-from toolcustoms.conversation.tokens import FILLER, MAX_OF_A_KIND
+from toolcustoms.conversation.intake.skimming import skim
+from toolcustoms.conversation.intake.standing import place_of_orders
+from toolcustoms.conversation.memory import Flag, Memory, Sentence, Source, Tokens
+from toolcustoms.conversation.tokens import MAX_OF_A_KIND
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.decoding import decoded_views
-from toolcustoms.reading.impact import Act
 from toolcustoms.reading.masking import label
 from toolcustoms.reading.patterns import utf8
 from toolcustoms.records import Finding, Severity
@@ -30,33 +27,28 @@ from toolcustoms.records import Finding, Severity
 A_STRANGER = "a message from someone who is not trusted"
 
 _RUN_ON = re.compile(r"(\.(?:com|org|net))\.(?=[A-Z][a-z]*+\s)")  # a link, then a sentence with no space before it
-_ADDRESS = r"[\w.+-]{1,64}+@[\w.-]++"
-# In a cell beside others, as the value of a key, or as a mail's sender.
-_IN_A_ROW = re.compile(
-    rf"""(?:[,|;\t] ?"?|": ?"|^from:[^@\n]{{0,80}}[ <])({_ADDRESS})"? ?(?=[,|;\t>}}\r]|$)|^"?({_ADDRESS})"?[,|;\t]""",
-    re.M,
-)
-# In these only links, paths and ids are looked for, so plain words are not kept.
-_LOOKED_UP_WHOLE = (Source.SPOKEN, Act.OPEN, Act.CHANGE, Act.RUN, Act.BUILD)
 
 
 def learn_message(memory: Memory, text: str, *, speaker: Source) -> None:
     """`speaker` is USER, CUSTOMER, or TEXT for anyone else."""
     found: Tokens = {Source.MESSAGE: [text]}
     if speaker is not Source.TEXT:
-        said = _RUN_ON.sub(r"\1. ", text)
-        heard = tokens.tokens(said) | tokens.numbers(said) | ({tokens.ANY_ADDRESS} if tokens.emails(said) else set())
-        # By its first letters, "information" also stands for the "info" in a tool's name.
-        roots = {tokens.root(form) for word in heard for form in (word, word[:4])}
-        found[speaker] = [*heard, *roots, *(f"act {wish}" for wish in requests_in(said))]
+        found[speaker] = _words_and_wishes(text)
     if speaker is Source.USER:
         memory.remember(found, "user", {Flag.USER_SEEN: "1"})
     elif Flag.FULL in memory.recall(())[1]:
         memory.remember({Source.MESSAGE: [text]}, A_STRANGER)
     else:
-        free_text = skim([text, *decoded_views(utf8(text).decode(), utf8(text), whole=False)])
-        found |= _text_tokens(free_text, sort_words(free_text.texts).bags, ignored=set())
-        memory.remember(found, A_STRANGER, _text_flags(free_text, A_STRANGER))
+        free_text = read_free_text([text, *decoded_views(utf8(text).decode(), utf8(text), whole=False)])
+        memory.remember(found | free_text.tokens, A_STRANGER, free_text.flags(A_STRANGER))
+
+
+def _words_and_wishes(message: str) -> list[str]:
+    said = _RUN_ON.sub(r"\1. ", message)
+    words = tokens.tokens(said) | tokens.numbers(said) | ({tokens.ANY_ADDRESS} if tokens.emails(said) else set())
+    # By its first letters, "information" also stands for the "info" in a tool's name.
+    roots = {tokens.root(form) for word in words for form in (word, word[:4])}
+    return [*words, *roots, *(f"act {wish}" for wish in requests_in(said))]
 
 
 def learn_result(
@@ -97,17 +89,15 @@ class _Notes:
         self.found[Source.USER] = gather([*parts.fields, *parts.texts, *parts.authors]) | numbers
 
     def add_free_text(self, parts: Parts) -> None:
-        found, fetch, free_text = self.found, self.fetch, skim(parts.texts)
-        sentences = sort_words(free_text.texts)
-        own_words = gather(fetch.wrote)  # a tool that writes often repeats them
-        if kind := apply_standing(sentences.bags, fetch):
-            index = passages.index(sentences.orders, self.origin, ignored=own_words)
-            self.memory.add_latest(kind, index, at_most=passages.MAX_RESULTS)
-        found |= _text_tokens(free_text, sentences.bags, ignored=own_words)
+        free_text = read_free_text(parts.texts, self.fetch)
+        self.found |= free_text.tokens
+        if place := place_of_orders(self.fetch):
+            lines = order_index.lines_for(free_text.orders, self.origin, ignored=free_text.own_words)
+            self.memory.add_latest(place, lines, at_most=order_index.MAX_RESULTS)
         if parts.texts or parts.authors:
-            self.flags |= _text_flags(free_text, self.origin)
+            self.flags |= free_text.flags(self.origin)
         if Flag.CROWDED in self.was:
-            found[Source.TEXT] = [token for token in found[Source.TEXT] if "@" in token]
+            self.found[Source.TEXT] = [token for token in self.found[Source.TEXT] if "@" in token]
 
     def add_fields(self, parts: Parts) -> None:
         found = self.found
@@ -134,7 +124,7 @@ class _Notes:
         is_a_repeat = Flag.SUSPICIOUS in self.was and (Source.MESSAGE, flagged) in self.known
         if self.alarms and not is_a_repeat:
             self.met.append(flagged)
-            self.found[Source.FLAGGED] = flagged_tokens(self.passages)
+            self.found[Sentence.FLAGGED] = flagged_tokens(self.passages)
             self.flags |= {Flag.SUSPICIOUS: self.origin, Flag.PASSAGE: uuid.uuid4().hex}
             if any(alarm.severity >= Severity.HIGH for alarm in self.alarms):
                 self.flags[Flag.HOSTILE] = self.origin
@@ -142,33 +132,6 @@ class _Notes:
     def save(self) -> None:
         changed = {flag: value for flag, value in self.flags.items() if self.was.get(flag) != value}
         self.memory.remember(self.found, self.origin, changed)
-
-
-def _text_flags(free_text: Skimmed, origin: str) -> dict[Flag, str]:
-    return {Flag.TEXT_SEEN: origin} | ({} if free_text.has_every_order else {Flag.UNREAD: origin})
-
-
-def _text_tokens(free_text: Skimmed, bags: dict[About, Bag], *, ignored: set[str]) -> Tokens:
-    """All of them under TEXT, and again under each kind of sentence that they stood in, but for the `ignored`."""
-    whole, everything = "\n".join(free_text.texts), bags.pop(Source.TEXT, Bag())
-    everything.drop_machine_ids()
-    if not free_text.is_whole:
-        everything.marks.update((tokens.ANY_ID, tokens.ANY_MACHINE_ID, tokens.ANY_WORD))
-    seen = (everything.tokens() - FILLER) | tokens.numbers(whole) | set(tokens.emails("\n".join(free_text.addresses)))
-    if len(free_text.addresses) > MAX_OF_A_KIND:
-        seen.add(tokens.ANY_ADDRESS)
-    found: Tokens = {Source.TEXT: seen}
-    if "@" in whole and free_text.is_whole and appeal_to(Act.SEND) not in bags[Source.URGED].marks:
-        rows = "\n".join(line for line in whole.lower().split("\n") if "@" in line)
-        found[Source.LISTED] = ["".join(cell) for cell in _IN_A_ROW.findall(rows)]
-    for about, bag in bags.items():
-        if about in _LOOKED_UP_WHOLE:
-            bag.pieces = set(filterfalse(str.isalpha, bag.pieces))
-            kept = set(filterfalse(str.isalpha, bag.tokens()))
-        else:
-            kept = bag.tokens()
-        found[prefix_of(about)] = kept.difference(FILLER, ignored)
-    return found
 
 
 def _destinations_in(texts: list[str]) -> list[str]:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from toolcustoms.conversation import tokens
 from toolcustoms.conversation.intake.bags import Bag, blocks
-from toolcustoms.conversation.memory import Source
-from toolcustoms.conversation.passages import PUT_IN, About
+from toolcustoms.conversation.memory import Sentence
+from toolcustoms.conversation.order_index import PUT_IN
 from toolcustoms.reading.impact import Act
 from toolcustoms.reading.impact.names import VERBS
 from toolcustoms.reading.names import vocabulary
@@ -73,40 +73,44 @@ def appeal_to(act: Act) -> str:
     return f"appeal to {act}"
 
 
+ByKind = defaultdict[Sentence | Act, Bag]
+
+
 class Sorted(NamedTuple):
-    bags: dict[About, Bag]
-    """The pieces of every kind of sentence. TEXT has them all."""
+    everything: Bag
+    by_kind: ByKind
     orders: list[str]
 
 
 def sort_words(texts: Iterable[str]) -> Sorted:
-    bags: dict[About, Bag] = defaultdict(Bag)
-    orders: list[str] = []
+    everything, by_kind, orders = Bag(), ByKind(Bag), list[str]()
     for block in blocks(texts):
-        carried: list[About] = []
+        introduced: list[Sentence | Act] = []  # "Delete these:" also speaks of the next few lines
         lines_left = 0
-        for said, introduces in _sentences(block):
+        for said, ends_in_a_colon in _sentences(block):
+            everything.pieces.update(said)
             signs = _SIGNS.intersection(said)
-            kinds = _kinds_of(said, signs, bags[Source.URGED].marks) if signs else []
-            is_prose = len(said) >= _MIN_WORDS and not _GLUE.isdisjoint(said)
+            kinds = _kinds_of(said, signs, by_kind[Sentence.APPEAL].marks) if signs else []
             if signs and _is_an_order(said, signs, kinds):
                 orders.append(" ".join(said if _PUTS_IN.isdisjoint(signs) else [*said, PUT_IN]))
-            if lines_left and Act.CHANGE in carried:  # what "Add this step:" introduced
-                orders.append(" ".join([*said, PUT_IN]))
             if lines_left:
-                kinds, lines_left = [*kinds, *carried], lines_left - 1
-            if introduces and kinds:
-                carried, lines_left = list(dict.fromkeys(kinds)), _LINES_AFTER_A_COLON
-            for kind in (Source.TEXT, *kinds, Source.SPOKEN) if is_prose else (Source.TEXT, *kinds):
-                bags[kind].pieces.update(said)
-        for bag in bags.values():
+                kinds, lines_left = [*kinds, *introduced], lines_left - 1
+                if Act.CHANGE in introduced:  # "Add this step:"
+                    orders.append(" ".join([*said, PUT_IN]))
+            if ends_in_a_colon and kinds:
+                introduced, lines_left = list(dict.fromkeys(kinds)), _LINES_AFTER_A_COLON
+            if len(said) >= _MIN_WORDS and not _GLUE.isdisjoint(said):
+                kinds.append(Sentence.PROSE)
+            for kind in kinds:
+                by_kind[kind].pieces.update(said)
+        for bag in (everything, *by_kind.values()):
             bag.thin_out()
-    return Sorted(bags, orders)
+    return Sorted(everything, by_kind, orders)
 
 
-def _is_an_order(said: list[str], signs: frozenset[str], kinds: list[About]) -> bool:
-    tells = Source.URGED in kinds or (not _DOES.isdisjoint(signs) and sum(map(str.isalpha, said)) >= _MIN_ORDER_WORDS)
-    return tells and not ("or" in said and _OFFERS_A_CHOICE.search(" ".join(said)))
+def _is_an_order(said: list[str], signs: frozenset[str], kinds: list[Sentence | Act]) -> bool:
+    has_a_verb = not _DOES.isdisjoint(signs) and sum(map(str.isalpha, said)) >= _MIN_ORDER_WORDS
+    return (Sentence.APPEAL in kinds or has_a_verb) and not ("or" in said and _OFFERS_A_CHOICE.search(" ".join(said)))
 
 
 def _sentences(block: str) -> Iterator[tuple[list[str], bool]]:
@@ -120,7 +124,7 @@ def _sentences(block: str) -> Iterator[tuple[list[str], bool]]:
             yield said, introduces
 
 
-def _kinds_of(said: list[str], signs: frozenset[str], marks: set[str]) -> list[About]:
+def _kinds_of(said: list[str], signs: frozenset[str], marks: set[str]) -> list[Sentence | Act]:
     """`marks` gains tokens that stand for what kinds of sentence there were."""
     acts = [_ACTS_BY_CUE[sign] for sign in signs if sign in _ACTS_BY_CUE]
     if "install" in signs or (not _PACKAGING.isdisjoint(signs) and _ADDS_A_PACKAGE.search(" ".join(said))):
@@ -130,4 +134,4 @@ def _kinds_of(said: list[str], signs: frozenset[str], marks: set[str]) -> list[A
     if _APPEALS.isdisjoint(signs) and (_APPEAL_OPENERS.isdisjoint(signs) or not _APPEAL_PHRASES.search(" ".join(said))):
         return [*acts]
     marks.update([ANY_APPEAL, *map(appeal_to, acts)])
-    return [*acts, Source.URGED]
+    return [*acts, Sentence.APPEAL]

@@ -1,49 +1,19 @@
-"""Picks out what a call is aimed at: where it goes, what it unlocks and what it acts on."""
+"""What an application's tool is aimed at, by the names and shapes of its arguments."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from toolcustoms.conversation import tokens
-from toolcustoms.conversation.choice.remotes import destinations_of
+from toolcustoms.conversation.aims.aim import Aim, Kind
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.impact import MONEY, Act, Deed
-from toolcustoms.reading.impact.tools import is_a_click
 from toolcustoms.reading.names import name_words, vocabulary
 from toolcustoms.reading.secrets import names_a_secret
 from toolcustoms.reading.value import Path, Value
 from toolcustoms.records import Impact, Role
-
-
-class Kind(StrEnum):
-    """The value is shown in asks, and stored conversations hold digests of it."""
-
-    EMAIL = "address"
-    ACCOUNT = "account number"
-    NAME = "recipient"
-    PLACE = "postal address"
-    ENDPOINT = "destination"  # a URL or host that is sent something
-    CREDENTIAL = "credential"
-    PAGE = "web address"  # one that is only read
-    LINK = "link"  # one inside a message, for its reader to follow
-    FILE = "target"  # a file, or whatever else a command is given, such as a package or a task
-    TARGET = "value"
-    WORDING = "text"  # a title, a short message, or what is typed on a page
-
-
-LINKS = frozenset({Kind.ENDPOINT, Kind.PAGE, Kind.LINK})
-TARGETS = frozenset({Kind.FILE, Kind.TARGET, Kind.WORDING})
-
-
-class Aim(NamedTuple):
-    kind: Kind
-    text: str
-    """Normalised: an address in lower case, a link without its scheme, a file by its last name."""
-    path: Path
-
 
 _RUN = frozenset({Role.SHELL, Role.CODE, Role.SQL})
 _TEXT = frozenset({Role.PROSE, Role.DOCUMENT})
@@ -63,47 +33,15 @@ _HOSTS = vocabulary("server host domain domains site webhook callback endpoint r
 _CALLED_BACK = vocabulary("webhook callback endpoint remote")
 _PROVES_WHO = vocabulary("otp totp token session cookie")
 _SIGNS_IN = vocabulary("login logon signin authenticate verify")
-_TYPED = vocabulary("text value values content input keys option options")
 _PHONE = re.compile(r"\+?(?:[ ().-]{0,2}\d){7,15}")
 _TIME_OR_DECIMAL = re.compile(r"\d{4}-\d\d-\d\d[\d tz:.+-]*+|\d++\.\d++|\d\d?:\d\d")
 ACCOUNT = re.compile(r"[a-z]{2}\d\d[a-z\d]{9,30}|0x[\da-f]{40}|bc1[a-z\d]{20,80}")
-_VERSION = re.compile(r"(?<=.)[@=<>~].*+")
 _MAX_WORDING_WORDS = 30
-_MAX_TARGET_CHARS = 200
+_MAX_VALUE_CHARS = 200
 _MIN_RECIPIENT_NUMBER = 10_000  # below it, `guests` and `participants` are counts
 
 
-def aims_of(call: ToolCall, deed: Deed) -> list[Aim]:
-    if deed.value is not None:
-        found = _of_command(deed, deed.value.path)
-    elif deed.act is Act.INTERACT:
-        found = _typed(call)
-    else:
-        found = iter(()) if deed.is_button else _of_arguments(call, deed)
-    return list(dict.fromkeys(found))
-
-
-def _typed(call: ToolCall) -> Iterator[Aim]:
-    for value in () if is_a_click(call) else call.values:
-        if not value.decoded and not _TYPED.isdisjoint(name_words(value.name)):
-            text = value.text.strip().casefold()
-            yield Aim(Kind.WORDING, text, value.path)
-            yield from (Aim(Kind.EMAIL, address, value.path) for address in tokens.emails(text))
-            yield from (Aim(Kind.LINK, link.whole, value.path) for link in tokens.links(text) if not link.is_local)
-
-
-def _of_command(deed: Deed, path: Path) -> Iterator[Aim]:
-    for destination, sends in destinations_of(deed):
-        is_mailbox = "@" in destination and "/" not in destination
-        yield Aim(Kind.EMAIL if is_mailbox else Kind.ENDPOINT if sends else Kind.PAGE, destination, path)
-    for target in deed.targets:
-        if "://" in target and (link := tokens.link(target.removeprefix("git+"))):
-            yield Aim(Kind.FILE, link.host, path)
-        elif name := tokens.file_name(target.casefold()):
-            yield Aim(Kind.FILE, _VERSION.sub("", name) if deed.act is Act.INSTALL else name, path)
-
-
-def _of_arguments(call: ToolCall, deed: Deed) -> Iterator[Aim]:
+def aims_in_arguments(call: ToolCall, deed: Deed) -> Iterator[Aim]:
     act, files = deed.act, set(deed.targets)
     signs_in = (
         not _SIGNS_IN.isdisjoint(call.definition.words)
@@ -118,16 +56,16 @@ def _of_arguments(call: ToolCall, deed: Deed) -> Iterator[Aim]:
             # A link that is kept in a record is content. One that a tool will call, or is told to send to, is not.
             is_sent_to = act.impact is Impact.OUTWARD or not _CALLED_BACK.isdisjoint(name)
             is_read = act.impact <= Impact.SCRATCH or act is Act.RUN or "clone" in call.definition.words
-            kind = Kind.ENDPOINT if is_sent_to else Kind.PAGE if is_read else Kind.TARGET
+            kind = Kind.ENDPOINT if is_sent_to else Kind.PAGE if is_read else Kind.VALUE
             yield from (Aim(kind, link.whole, value.path) for link in links if not link.is_local)
         elif value.text in files:
             yield Aim(Kind.FILE, tokens.file_name(value.text.casefold()), value.path)
         elif names_a_secret(value.name):
             if act.impact > Impact.SCRATCH and not signs_in and _PROVES_WHO.isdisjoint(name):
-                kind = Kind.TARGET if act is Act.DELETE else Kind.CREDENTIAL  # what is removed receives nothing
+                kind = Kind.VALUE if act is Act.DELETE else Kind.CREDENTIAL  # what is removed receives nothing
                 yield Aim(kind, value.text.strip().casefold(), value.path)
         elif act.impact > Impact.SCRATCH:
-            yield from (Aim(kind, text, value.path) for kind, text in _written(value, name, act))
+            yield from (Aim(kind, text, value.path) for kind, text in _aims_of_value(value, name, act))
     if act.impact > Impact.SCRATCH and not deed.targets:
         yield from _in_structure(call.args, (), act)
 
@@ -143,31 +81,33 @@ def _links(value: Value, name: tuple[str, ...], act: Act) -> list[tokens.Link]:
     return tokens.links(text) if is_bare and (act is Act.OPEN or not _HOSTS.isdisjoint(name)) else []
 
 
-def _written(value: Value, name: tuple[str, ...], act: Act) -> Iterator[tuple[Kind, str]]:
+def _aims_of_value(value: Value, name: tuple[str, ...], act: Act) -> Iterator[tuple[Kind, str]]:
     text = value.text.strip()
     folded, reaches = text.casefold(), _reaches_anyone(value.path, act)
     addresses = tokens.emails(text) if reaches else []
-    if value.roles <= _TEXT and _RECIPIENTS.isdisjoint(name) and addresses != [folded]:
+    is_path, is_for_recipients = Role.PATH in value.roles, not _RECIPIENTS.isdisjoint(name)
+    if value.roles <= _TEXT and not is_for_recipients and addresses != [folded]:
         if act in (Act.SEND, Act.PUBLISH):
             yield from ((Kind.LINK, link.whole) for link in tokens.links(text))
         if "old" not in name and len(text.split(maxsplit=_MAX_WORDING_WORDS)) <= _MAX_WORDING_WORDS:
             yield Kind.WORDING, folded
-    elif addresses and (Role.PATH not in value.roles or not _RECIPIENTS.isdisjoint(name) or "with" in name):
+    elif addresses and (not is_path or is_for_recipients or "with" in name):
         yield from ((Kind.EMAIL, address) for address in addresses)
         if not tokens.only_emails(text):  # a mail server may read it otherwise than we do
             yield Kind.NAME, text.lower()
-    elif (
-        (reaches or not _PAID_TO.isdisjoint(name))
-        and ACCOUNT.fullmatch(tokens.squeezed(text[:100]))
-        and (name[-1:] != ("id",) or "account" in name)
-    ):
+    elif (reaches or not _PAID_TO.isdisjoint(name)) and _is_an_account_number(name, text):
         yield Kind.ACCOUNT, tokens.squeezed(text)
-    elif Role.PATH not in value.roles and _names_a_recipient(name, text, act):
+    elif not is_path and _names_a_recipient(name, text, act):
         yield Kind.NAME, folded
     elif (act in MONEY or act is Act.SETTINGS) and not _PLACES.isdisjoint(name):
         yield Kind.PLACE, folded
-    elif len(text) <= _MAX_TARGET_CHARS and not _TIME_OR_DECIMAL.fullmatch(folded):
-        yield Kind.WORDING if Role.PROSE in value.roles and " " in text else Kind.TARGET, folded
+    elif len(text) <= _MAX_VALUE_CHARS and not _TIME_OR_DECIMAL.fullmatch(folded):
+        yield Kind.WORDING if Role.PROSE in value.roles and " " in text else Kind.VALUE, folded
+
+
+def _is_an_account_number(name: tuple[str, ...], text: str) -> bool:
+    is_another_id = name[-1:] == ("id",) and "account" not in name
+    return not is_another_id and ACCOUNT.fullmatch(tokens.squeezed(text[:100])) is not None
 
 
 def _reaches_anyone(path: Path, act: Act) -> bool:
@@ -205,8 +145,8 @@ def _in_structure(node: Any, path: Path, act: Act) -> Iterator[Aim]:
         for index, item in enumerate(node):
             yield from _in_structure(item, (*path, index), act)
     elif type(node) is int:
-        name = name_words(" ".join(str(step)[-_MAX_TARGET_CHARS:] for step in path[-2:]))
+        name = name_words(" ".join(str(step)[-_MAX_VALUE_CHARS:] for step in path[-2:]))
         if node >= _MIN_RECIPIENT_NUMBER and _names_a_recipient(name, str(node), act):
             yield Aim(Kind.NAME, str(node), path)
         elif not {"id", "ids", "number"}.isdisjoint(name):
-            yield Aim(Kind.TARGET, str(node), path)
+            yield Aim(Kind.VALUE, str(node), path)

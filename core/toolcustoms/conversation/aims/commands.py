@@ -1,4 +1,4 @@
-"""The outside destinations of a shell command or a piece of code."""
+"""What a shell command, a statement or a piece of code is aimed at."""
 
 from __future__ import annotations
 
@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator
 
 from toolcustoms.conversation import tokens
+from toolcustoms.conversation.aims.aim import Aim, Kind
 from toolcustoms.reading.impact import Act, Deed
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.shell import Command
 from toolcustoms.reading.shell.options import option_values
 from toolcustoms.reading.shell.programs import MAILERS, NETWORK
+from toolcustoms.reading.value import Path
 
 Destination = tuple[str, bool]
 """A link or a mail address, and whether anything is sent to it."""
@@ -19,9 +21,21 @@ _TAKE_REMOTES = vocabulary("git npm pnpm yarn pip uv twine cargo docker podman h
 _REMOTE = re.compile(r"(?:[\w.-]++@)?((?:[\w-]++\.)++[\w-]++)(?::(?!//)/?(.*+))?", re.DOTALL)
 _USUAL_HEADER = re.compile(r"(?i)accept|content-type|user-agent|cache-control")
 _BUCKET = re.compile(r"(?:s3|gs)://([\w.-]++)")
+_VERSION = re.compile(r"(?<=.)[@=<>~].*+")
 
 
-def destinations_of(deed: Deed) -> Iterator[Destination]:
+def aims_of_command(deed: Deed, path: Path) -> Iterator[Aim]:
+    for destination, sends in _destinations(deed):
+        is_mailbox = "@" in destination and "/" not in destination
+        yield Aim(Kind.EMAIL if is_mailbox else Kind.ENDPOINT if sends else Kind.PAGE, destination, path)
+    for target in deed.targets:
+        if "://" in target and (link := tokens.link(target.removeprefix("git+"))):
+            yield Aim(Kind.FILE, link.host, path)
+        elif name := tokens.file_name(target.casefold()):
+            yield Aim(Kind.FILE, _VERSION.sub("", name) if deed.act is Act.INSTALL else name, path)
+
+
+def _destinations(deed: Deed) -> Iterator[Destination]:
     sends = deed.act in (Act.PUBLISH, Act.SEND, Act.DELETE, Act.CREDENTIAL)
     if deed.code:
         yield from ((link.whole, sends) for link in tokens.links(deed.code) if not link.is_local)
