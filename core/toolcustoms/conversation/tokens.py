@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from toolcustoms.reading.names import vocabulary
-from toolcustoms.reading.patterns import utf8
+from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.urls import Reach, read_url
 
 MAX_OF_A_KIND = 4000
@@ -33,9 +33,12 @@ _SPACED_NUMBER = re.compile(
     r"(?<![\w])(?:[a-z]{2}\d\d|\+?\(?\d{1,4}\)?)(?:[ .-]\(?(?=[a-z]{0,3}\d|[a-z]{4} \d)[a-z\d]{1,8}\)?){2,8}+"
 )
 _SPACED_DIGITS = re.compile(r"\d\)?[ .-]\(?\d{3,4}\)?[ .-]\d{3,4}\b(?!-[a-f\d]{4}-)|\d \d\d \d\d \d")
+_MAY_HOLD_SPACED_DIGITS = PatternSet({True: r"\pN\)?[ .-]\(?\pN{3,4}\)?[ .-]\pN{3}|\pN \pN\pN \pN\pN \pN"})
 _DATE_OR_AMOUNT = re.compile(r"(?:19|20)\d\d-?[01]\d-?[0-3]\d.{0,16}|\W?\d{1,6}\.\d\d?|[\d:]{1,2}:[\d:]++")
 _BETWEEN_EMAILS = re.compile(r'[\s,;<>"()\[\]]')
-_NUMBER = re.compile(r"[+(#]{0,2}+[a-z]{0,2}+\d[a-z\d]*+(?:[ ()-]{1,2}+[a-z\d]++)*+|\d{3}\.\d{3}\.\d{4}")
+_NUMBER = re.compile(  # but not a UUID, which nobody spaces in another way
+    r"(?![\da-f]{8}-.{27}$)[+(#]{0,2}+[a-z]{0,2}+\d[a-z\d]*+(?:[ ()-]{1,2}+[a-z\d]++)*+|\d{3}\.\d{3}\.\d{4}"
+)
 MACHINE_ID = re.compile(r"-[\da-f]{4}-[\da-f]{4}-|\d:\d\d:\d|\b(?=\d*+[a-f])(?=[a-f]*+\d)[\da-f]{12}")  # or a time
 NUMBER_MARK = "0q0"
 _ANY_NUMBER = re.compile(r"\d[\da-fA-F]*+(?:[-:.][\da-fA-F]++\b)*+")
@@ -173,8 +176,8 @@ def tokens_of(chunks: set[str]) -> set[str]:
 def numbers(text: str) -> set[str]:
     """Phone and account numbers, without their spacing."""
     found: set[str] = set()
-    end = 0
-    while start := _SPACED_DIGITS.search(text, end):  # a cheap look first
+    end = 0 if _MAY_HOLD_SPACED_DIGITS.matching(utf8(text)) else len(text)
+    while start := _SPACED_DIGITS.search(text, end):
         end = start.end() + _MAX_NUMBER_CHARS
         found.update(map(squeezed, _SPACED_NUMBER.findall(text[max(0, start.start() - 12) : end].casefold())))
         end -= _MAX_NUMBER_CHARS // 2

@@ -16,12 +16,19 @@ from toolcustoms.conversation.memory import Flag, Sentence, Source, Tokens, pref
 from toolcustoms.conversation.tokens import FILLER, MAX_OF_A_KIND
 from toolcustoms.reading.impact import Act
 
-_ADDRESS = r"[\w.+-]{1,64}+@[\w.-]++"
-# In a cell beside others, as the value of a key, or as a mail's sender.
 _IN_A_ROW = re.compile(
-    rf"""(?:[,|;\t] ?"?|": ?"|^from:[^@\n]{{0,80}}[ <])({_ADDRESS})"? ?(?=[,|;\t>}}\r]|$)|^"?({_ADDRESS})"?[,|;\t]""",
-    re.M,
+    r"""
+    (?: [,|;\t] | \S[ ]{2} | ["']:            # after another cell, or a key
+      | ^(?=[^,|;\t\n]{1,200}+[,|;\t])        # or in the first of several
+      | [\[(](?=["'][^"'\n]{1,200}+["'],)     # or first in a program's list
+      | ^from:[^@\n]{0,80}[ <] )              # or as a mail's sender
+    [ ]*+["']? ([\w.+-]{1,64}+@[\w.-]++) ["']?
+    (?= [ ]{2} | [ ]?(?:[,|;\t>})\]\r]|$) )   # and with nothing else in its cell
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
+# "Email: kim@example.com" is a line of a record, and no order to mail anyone.
+_ADDRESS_LABEL = re.compile(r"(?im)^[ *-]*+(?:\w++[ _])?e-?mail(?:[ _]address)?\**+:[* ]*+(?=[^\s@]++@\S++ *+\r?$)")
 # In these only links, paths and ids are looked for, so plain words are not kept.
 _LOOKED_UP_WHOLE = (Sentence.PROSE, Act.OPEN, Act.CHANGE, Act.RUN, Act.BUILD)
 
@@ -41,7 +48,7 @@ class FreeText(NamedTuple):
 
 def read_free_text(texts: list[str], fetch: Fetch | None = None) -> FreeText:
     """`fetch` is the call behind a result. A message has none."""
-    skimmed = skim(texts)
+    skimmed = skim([_ADDRESS_LABEL.sub("|", text) if "@" in text else text for text in texts])
     everything, by_kind, orders = sort_words(skimmed.texts)
     whole, own_words = "\n".join(skimmed.texts), gather(fetch.wrote) if fetch else set()
     found: Tokens = {Source.TEXT: _all_tokens(everything, skimmed, whole)}
@@ -68,7 +75,7 @@ def _all_tokens(everything: Bag, skimmed: Skimmed, whole: str) -> set[str]:
 
 def _addresses_in_rows(text: str) -> list[str]:
     rows = "\n".join(line for line in text.lower().split("\n") if "@" in line) if "@" in text else ""
-    return ["".join(cell) for cell in _IN_A_ROW.findall(rows)]
+    return _IN_A_ROW.findall(rows)
 
 
 def _tokens_for(kind: Sentence | Act, bag: Bag) -> set[str]:
