@@ -17,26 +17,34 @@ def _root_fractions(degree: int, count: int) -> str:
     return ", ".join(str(int(prime ** (1 / degree) % 1 * 2**32)) for prime in _PRIMES[:count])
 
 
-# FIPS 180-4, section 6.2, since the server offers only SHA-1. Sums stay exact in a float, and `bit` wraps its operands.
+def _rotations(word: str, *counts: int) -> str:
+    """To the right. Arithmetic costs less than a call, and is exact while its product fits in a float's 53 bits."""
+    return ", ".join(
+        f"({word} + {word} % {2**n} * {2**32 - 1}) / {2**n}" if 32 + n <= 53 else f"ror({word}, {n})" for n in counts
+    )
+
+
+# FIPS 180-4, section 6.2, since the server offers only SHA-1. Words are unsigned, but `bit` returns signed ones.
+# The majority of three bits is the carry of their sum, which takes one call and not three.
 _SHA256 = f"""
 local function sha256(text)
-    local band, bxor, ror, shift, wrap = bit.band, bit.bxor, bit.ror, bit.rshift, bit.tobit
-    local k, state = {{{_root_fractions(3, 64)}}}, {{{_root_fractions(2, 8)}}}
+    local band, bxor, ror = bit.band, bit.bxor, bit.ror
+    local k, state, w = {{{_root_fractions(3, 64)}}}, {{{_root_fractions(2, 8)}}}, {{}}
     text = text .. '\\128' .. string.rep('\\0', (55 - #text) % 64 + 4) .. struct.pack('>I4', #text * 8)
     for start = 1, #text, 64 do
-        local w = {{struct.unpack('>{"I4" * 16}', text, start)}}
+        {", ".join(f"w[{i}]" for i in range(1, 17))} = struct.unpack('>{"I4" * 16}', text, start)
         for i = 17, 64 do
             local x, y = w[i - 15], w[i - 2]
-            w[i] = w[i - 16] + bxor(ror(x, 7), ror(x, 18), shift(x, 3))
-                + w[i - 7] + bxor(ror(y, 17), ror(y, 19), shift(y, 10))
+            w[i] = (w[i - 16] + bxor({_rotations("x", 7, 18)}, (x - x % 2^3) / 2^3)
+                + w[i - 7] + bxor({_rotations("y", 17, 19)}, (y - y % 2^10) / 2^10)) % 2^32
         end
         local a, b, c, d, e, f, g, h = unpack(state)
         for i = 1, 64 do
-            local t = h + bxor(ror(e, 6), ror(e, 11), ror(e, 25)) + band(e, f) + band(-1 - e, g) + k[i] + w[i]
-            local u = bxor(ror(a, 2), ror(a, 13), ror(a, 22)) + band(a, bxor(b, c)) + band(b, c)
-            h, g, f, e, d, c, b, a = g, f, e, d + t, c, b, a, t + u
+            local t = h + bxor({_rotations("e", 6, 11, 25)}) + band(e, f) + band(-1 - e, g) + k[i] + w[i]
+            local u = bxor({_rotations("a", 2, 13, 22)}) + (a + b + c - bxor(a, b, c) % 2^32) / 2
+            h = g; g = f; f = e; e = (d + t) % 2^32; d = c; c = b; b = a; a = (t + u) % 2^32
         end
-        for i, word in ipairs({{a, b, c, d, e, f, g, h}}) do state[i] = wrap(state[i] + word) end
+        for i, word in ipairs({{a, b, c, d, e, f, g, h}}) do state[i] = (state[i] + word) % 2^32 end
     end
     for i = 1, 8 do state[i] = bit.tohex(state[i]) end
     return table.concat(state)
