@@ -3,7 +3,7 @@
 import pytest
 
 from tests.redis_server import RedisServer, free_port
-from toolcustoms import RedisStore, StoreError, open_store
+from toolcustoms import RedisStore, StoreError, StoreUnavailable, open_store
 from toolcustoms.audit.verify import verify_chain
 from toolcustoms.stores.redis_scripts import MAX_HASHED_BYTES
 
@@ -24,6 +24,23 @@ def test_the_server_hashes_any_event_in_one_try_when_another_worker_has_written(
         links.append(workers[0].append("x" * (MAX_HASHED_BYTES + 1)))
         assert list(workers[0].read()[1])[1:] == links
         assert verify_chain(*workers[0].read()).events == len(links) + 1
+
+
+def test_a_script_that_the_server_has_forgotten_runs_once(server_with):
+    with server_with() as server:
+        store = RedisStore(server.url)
+        for sequence in (1, 2):
+            assert store.append("event").sequence == sequence
+            server.client.script_flush()
+
+
+def test_the_replies_after_a_failed_command_answer_no_later_one(redis_server):
+    store = RedisStore(redis_server.url)
+    store.put_state("key", {"a": "1", "b": "2"}, 60)
+    redis_server.client.set("toolcustoms:{default}:state:text", "not a hash")
+    with pytest.raises(StoreUnavailable, match="WRONGTYPE"):
+        store._read({"text": ["a"], "key": ["a"]})
+    assert store.get_state("key", ["b"]) == {"b": "2"}
 
 
 def test_a_server_without_info_works_and_is_still_checked(server_with, caplog):

@@ -44,15 +44,12 @@ class RedisStore(RemoteStore):
         super().__init__()
         url, namespace = split_namespace(url, namespace)
         self._connection = Connection(url, timeout_seconds, self._prepare)
-        self._server, self._create, self._last_seen = self._connection.server, create, GENESIS
+        self._server, self._send_all, self._run = self._connection.server, self._connection.send, self._connection.run
+        self._create, self._last_seen = create, GENESIS
         self._prefix = f"toolcustoms:{{{namespace}}}:"
         self._chain = [self._prefix + "meta", self._prefix + "events"]
         self._index = [self._prefix + "index:1:entries", self._prefix + "index:1:expiries"]
         self._states = self._prefix + "state:"
-        self._write_all, self._prune_page, self._spend, self._index_add, self._index_range, self._charge = map(
-            self._connection.client.register_script,
-            (scripts.WRITE, scripts.PRUNE_PAGE, scripts.SPEND, scripts.INDEX_ADD, scripts.INDEX_RANGE, scripts.CHARGE),
-        )
         with suppress(StoreUnavailable):
             self._last_seen = self.head()
 
@@ -68,11 +65,8 @@ class RedisStore(RemoteStore):
             server.hsetnx(meta, "version", FORMAT_VERSION)
 
     def _read(self, reads: Reads) -> tuple[bytes | None, list[dict[str, str]]]:
-        with self._server() as server:
-            pipeline = server.pipeline(transaction=False).get(self._prefix + "digest-key")
-            for key, names in reads.items():
-                pipeline.hmget(self._states + key, names)
-            digest_key, *found = pipeline.execute()
+        gets = [("HMGET", self._states + key, *names) for key, names in reads.items()]
+        digest_key, *found = self._send_all(("GET", self._prefix + "digest-key"), *gets)
         return digest_key and bytes.fromhex(digest_key), [
             {name: value for name, value in zip(names, values, strict=True) if value is not None}
             for names, values in zip(reads.values(), found, strict=True)
@@ -87,8 +81,7 @@ class RedisStore(RemoteStore):
         deadline, attempts = time.monotonic() + self._connection.timeout.seconds, 0
         while time.monotonic() < deadline or not attempts:
             expected = ("", "", "") if body is None else self._last_seen.extend(body)[1:]
-            with self._server():
-                sequence, previous, digest, *sizes = self._write_all(keys, [*expected, *given])
+            sequence, previous, digest, *sizes = self._run(scripts.WRITE, keys, *expected, *given)
             if body is None:
                 return sizes, None
             if digest:
@@ -101,8 +94,7 @@ class RedisStore(RemoteStore):
         raise StoreUnavailable("the Redis store is too busy for so long an event")
 
     def _offer_digest_key(self, key: bytes) -> None:
-        with self._server() as server:
-            server.set(self._prefix + "digest-key", key.hex(), nx=True)
+        self._send_all(("SET", self._prefix + "digest-key", key.hex(), "NX"))
 
     def head(self) -> Head:
         with self._server() as server:
@@ -137,21 +129,17 @@ class RedisStore(RemoteStore):
             position = "(" + page[-1][0]
 
     def prune(self, through: int) -> None:
-        with self._server():
-            while self._prune_page(self._chain, [max(through, 0)]):
-                pass
+        while self._run(scripts.PRUNE_PAGE, self._chain, max(through, 0)):
+            pass
 
     def spend(self, token: str, ttl_seconds: float) -> bool:
-        with self._server():
-            return bool(self._spend([self._prefix + "tokens"], [token, ttl_seconds]) == 1)
+        return bool(self._run(scripts.SPEND, [self._prefix + "tokens"], token, ttl_seconds) == 1)
 
     def _delete_state(self, key: str) -> None:
-        with self._server() as server:
-            server.delete(self._states + key)
+        self._send_all(("DEL", self._states + key))
 
     def index_add(self, entries: Sequence[str], ttl_seconds: float) -> None:
-        with self._server():
-            self._index_add(self._index, [ttl_seconds, *entries])
+        self._run(scripts.INDEX_ADD, self._index, ttl_seconds, *entries)
 
     def index_remove(self, entries: Sequence[str]) -> None:
         with self._server() as server:
@@ -160,17 +148,15 @@ class RedisStore(RemoteStore):
 
     def index_range(self, low: str, high: str, limit: int, *, backwards: bool = False) -> list[str]:
         command = ["ZREVRANGEBYLEX", f"({high}", f"({low}"] if backwards else ["ZRANGEBYLEX", f"({low}", f"({high}"]
-        with self._server():
-            while (entries := self._index_range(self._index, [*command, limit])) is None:
-                pass
+        while (entries := self._run(scripts.INDEX_RANGE, self._index, *command, limit)) is None:
+            pass
         return list(entries)
 
     def charge(self, charges: Sequence[Charge]) -> list[int]:
         given: list[str | float] = []
         for key, amount, limit, window_seconds in charges:
             given += [key, digits(amount), "" if limit is None else digits(limit), window_seconds]
-        with self._server():
-            return list(map(int, self._charge(self._index, given)))
+        return list(map(int, self._run(scripts.CHARGE, self._index, *given)))
 
     def charged_keys(self, prefix: str) -> Iterator[str]:
         return keys_in(prefix, self.index_range)

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
+from hashlib import sha1
 from typing import Any
 
 from toolcustoms.errors import StoreError, StoreUnavailable
 from toolcustoms.reading.masking import MASK
 from toolcustoms.stores.timeouts import Timeout
 from toolcustoms.stores.urls import refuse_many_servers, unsupported_mode
+
+Command = Sequence[str | float]
 
 _log = logging.getLogger("toolcustoms")
 
@@ -57,6 +61,32 @@ class Connection:
                 self._is_checked = False
                 raise StoreUnavailable(f"the Redis store failed: {self._without_url(str(error))}") from None
 
+    def send(self, *commands: Command) -> list[Any]:
+        """One round trip. Returns each reply as the server gave it."""
+        with self.server():
+            return self._exchange(*commands)
+
+    def run(self, script: str, keys: Sequence[str], *args: str | float) -> Any:
+        given = (len(keys), *keys, *args)
+        with self.server():
+            try:
+                return self._exchange(("EVALSHA", _name_of(script), *given))[0]
+            except self._errors.NoScriptError:  # so nothing has run
+                return self._exchange(("EVAL", script, *given))[0]
+
+    def _exchange(self, *commands: Command) -> list[Any]:
+        """Straight on a connection, since the client's own layers cost more than the trip."""
+        pool = self.client.connection_pool
+        wire = pool.get_connection()
+        try:
+            wire.send_packed_command([b"".join(_packed(command, wire.encoder.encoding) for command in commands)])
+            return [wire.read_response() for _ in commands]
+        except BaseException:
+            wire.disconnect()  # or a reply that is still to come would answer the next command
+            raise
+        finally:
+            pool.release(wire)
+
     def _refuse_other_modes(self) -> None:
         with suppress(self._errors.ResponseError):  # a proxy may not know the command
             hello = self.client.execute_command("HELLO")
@@ -82,6 +112,16 @@ class Connection:
         address = given.get("path") or f"{given.get('host', 'localhost')}:{given.get('port', 6379)}"
         message = message.replace(address, "the server")
         return message.replace(given["password"], MASK) if given.get("password") else message
+
+
+@cache
+def _name_of(script: str) -> str:
+    return sha1(script.encode(), usedforsecurity=False).hexdigest()
+
+
+def _packed(command: Command, encoding: str) -> bytes:
+    parts = [str(part).encode(encoding, "replace") for part in command]
+    return b"*%d\r\n" % len(parts) + b"".join([b"$%d\r\n%b\r\n" % (len(part), part) for part in parts])
 
 
 def _keeping_to(timeout: Timeout, connection_class: Any, timed_out: type[Exception]) -> type:
