@@ -20,7 +20,7 @@ from toolcustoms.errors import StoreError, StoreUnavailable
 from toolcustoms.settings import check_seconds, check_type
 from toolcustoms.stores.chain import GENESIS, Head, Link
 from toolcustoms.stores.holdings import Entry, Holding, State, Token, pages_of
-from toolcustoms.stores.interface import DEFAULT_TIMEOUT_SECONDS, PAGE, PAGE_CHARS
+from toolcustoms.stores.interface import DEFAULT_TIMEOUT_SECONDS, PAGE
 from toolcustoms.stores.ledger import Charge, keys_in, settle
 from toolcustoms.stores.private_files import new_private_file
 from toolcustoms.stores.sqlite_connection import Connection
@@ -132,12 +132,7 @@ class SQLiteStore:
         query = f"SELECT sequence, previous, hash, CAST(body AS TEXT) FROM events WHERE {clause} LIMIT {PAGE}"
 
         def next_page(db: sqlite3.Connection) -> list[Link]:
-            page, chars = [], 0
-            for sequence, previous, digest, body in db.execute(query, (position, end)):
-                page.append(Link(sequence, previous, digest, body))
-                if (chars := chars + len(body)) > PAGE_CHARS:
-                    break
-            return page
+            return next(pages_of(map(Link._make, db.execute(query, (position, end)))), [])
 
         while page := self._connection.run(next_page):
             yield from page
