@@ -7,7 +7,8 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from statistics import median
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import redis
@@ -18,7 +19,17 @@ from tests.redis_server import RedisServer
 from toolcustoms import Customs
 from toolcustoms.stores.postgres_connection import Session
 
-WRITERS, WARM_UP, SECONDS, DELAY_SECONDS = (1, 2, 4, 8), 20, 1.5, 0.001
+WRITERS, WARM_UP, SECONDS, DELAY_SECONDS, ROUNDS = (1, 2, 4, 8), 20, 1.5, 0.001, 3
+
+
+class Figures(NamedTuple):
+    """All but the rate are for one inspection."""
+
+    rate: float
+    p99: float
+    trips: float
+    cpu: float
+    on_server: float
 
 
 @contextmanager
@@ -54,20 +65,43 @@ def write(place: str, delay_seconds: float, start: Any, results: Any) -> None:
     results.put((taken, time.process_time() - cpu, len(trips)))
 
 
-def measure(name: str, place: str, delay_seconds: float = 0, server_cpu: Callable[[], float] | None = None) -> None:
-    processes = multiprocessing.get_context("fork")
+def write_at_once(places: list[str], delay_seconds: float, server_cpu: Callable[[], float]) -> Figures:
+    """A process writes to each of the places."""
+    processes, before = multiprocessing.get_context("fork"), server_cpu()
+    start, results = processes.Barrier(len(places)), processes.Queue()
+    for place in places:
+        processes.Process(target=write, args=(place, delay_seconds, start, results)).start()
+    times, cpu, trips = zip(*(results.get(timeout=120) for _ in places), strict=True)
+    taken = [each for own in times for each in own]
+    on_server = (server_cpu() - before) / (len(taken) + len(places) * WARM_UP)
+    return Figures(
+        len(taken) / SECONDS, percentile(taken, 99), sum(trips) / len(taken), sum(cpu) / len(taken), on_server
+    )
+
+
+def measure(name: str, place: str, delay_seconds: float = 0, server_cpu: Callable[[], float] = lambda: 0) -> None:
     for count in WRITERS:
-        start, results, before = processes.Barrier(count), processes.Queue(), server_cpu() if server_cpu else 0
-        for _ in range(count):
-            processes.Process(target=write, args=(place, delay_seconds, start, results)).start()
-        times, cpu, trips = zip(*(results.get(timeout=120) for _ in range(count)), strict=True)
-        taken = [each for own in times for each in own]
-        events = len(taken) + count * WARM_UP
-        on_server = f", the server's {duration((server_cpu() - before) / events)}" if server_cpu else ""
+        rate, p99, trips, cpu, on_server = write_at_once([place] * count, delay_seconds, server_cpu)
         print(
-            f"{name:10} +{delay_seconds * 1e3:.0f} ms, {count} writing: {len(taken) / SECONDS:6,.0f}/s,"
-            f" p99 {duration(percentile(taken, 99)):>8}, {sum(trips) / len(taken):.2f} trips,"
-            f" CPU {duration(sum(cpu) / len(taken))}{on_server}"
+            f"{name:10} +{delay_seconds * 1e3:.0f} ms, {count} writing: {rate:6,.0f}/s, p99 {duration(p99):>8},"
+            f" {trips:.2f} trips, CPU {duration(cpu)}" + (f", the server's {duration(on_server)}" if on_server else "")
+        )
+
+
+def compare_cpu(url: str, server_cpu: Callable[[], float]) -> None:
+    """Two controls share no chain: one shows what sharing the cores costs, and the other what waiting costs."""
+    most, rounds = max(WRITERS), []
+    for _ in range(ROUNDS):
+        alone, together = (write_at_once([url] * count, 0, server_cpu) for count in (1, most))
+        apart = write_at_once([f"{url}?namespace=own-{number}" for number in range(most)], 0, server_cpu)
+        waiting = write_at_once([url], max(0, most / together.rate - 1 / alone.rate), server_cpu)
+        rounds.append((alone, together, apart, waiting))
+    names = "1 writer", f"{most} on one chain", f"{most} with a chain each", f"1 that waits as long as among {most}"
+    medians = [Figures(*map(median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
+    for name, figures in zip(names, medians, strict=True):
+        print(
+            f"Redis CPU, {name}: {duration(figures.cpu)} ({figures.cpu / medians[0].cpu:.2f} times),"
+            f" the server's {duration(figures.on_server)} ({figures.on_server / medians[0].on_server:.2f} times)"
         )
 
 
@@ -106,6 +140,7 @@ def main() -> None:
         for delay_seconds in (0, DELAY_SECONDS):
             measure("Redis", on_redis.url, delay_seconds, redis_cpu)
             measure("PostgreSQL", on_postgres.url(), delay_seconds)
+        compare_cpu(on_redis.url, redis_cpu)
         count_trips("Redis", on_redis.url)
         count_trips("PostgreSQL", on_postgres.url())
 
