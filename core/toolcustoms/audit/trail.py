@@ -55,7 +55,7 @@ def keyed_digest(key: bytes, plain: Any) -> str:
 class Trail:
     def __init__(self, store: Store, *, record_args: bool, allow_unrecorded: bool, digest_key: bytes | None) -> None:
         self.store = store
-        self._record_args, self._allow_unrecorded, self.given_key = record_args, allow_unrecorded, digest_key
+        self.keeps_args, self._allow_unrecorded, self.given_key = record_args, allow_unrecorded, digest_key
         self._keyed: tuple[float, hmac.HMAC] | None = None
         self._calls_since_definition: dict[Definition, int] = {}
         self._listeners: dict[object, Listener] = {}
@@ -96,14 +96,16 @@ class Trail:
         `digested` stands in for the arguments where there is no `call`. `redaction` applies to what is kept of them.
         Raises `StoreError`, unless unrecorded events are allowed; then it returns None.
         """
-        body = {"version": EVENT_VERSION, "at": (at or datetime.now(UTC)).isoformat(), "kind": kind, **fields}
-        body |= {"ruleset": RULESET_VERSION, "policy": policy}
+        body = {
+            "version": EVENT_VERSION,
+            "at": (at or datetime.now(UTC)).isoformat(),
+            "kind": kind,
+            **fields,
+            "ruleset": RULESET_VERSION,
+            "policy": policy,
+        }
         if findings:
             body["findings"] = [{name: getattr(found, name) for name in _RECORDED_OF_A_FINDING} for found in findings]
-        # Under `detail`, which any release reads whatever it holds.
-        excerpts = [finding.excerpt for finding in findings] if self._record_args else []
-        redacted: Callable[[Any], Any] = redaction.apply if redaction else lambda plain: plain
-        detail: dict[str, Any] = {"excerpts": redacted(excerpts)} if any(excerpts) else {}
         if caller.context:
             body["context"] = mask(caller.context)
         if caller.call_id is not None:
@@ -115,11 +117,8 @@ class Trail:
                 body["args_digest"] = self.digest(digested)
             if call is not None and call.subject is Subject.CALL:
                 body["args_digest"] = self.digest(call.args)
-                if self._record_args:
-                    body["args"] = mask(redacted(call.args))
-                    detail |= self._definition_detail(call.definition)
-            if detail:
-                body["detail"] = detail
+            if self.keeps_args:
+                body |= self._kept(call, findings, redaction)
             link = self.store.append(_encode(body))
         except StoreError as error:
             self._calls_since_definition.clear()
@@ -130,6 +129,17 @@ class Trail:
         if self._listeners or _log.isEnabledFor(logging.INFO):
             self._announce(Event.from_link(link))
         return link.sequence
+
+    def _kept(
+        self, call: ToolCall | None, findings: tuple[Finding, ...], redaction: Redaction | None
+    ) -> dict[str, Any]:
+        """What `record_args` adds. The excerpts go under `detail`, which any release reads whatever it holds."""
+        redacted: Callable[[Any], Any] = redaction.apply if redaction else lambda plain: plain
+        excerpts = [finding.excerpt for finding in findings]
+        detail = {"excerpts": redacted(excerpts)} if any(excerpts) else {}
+        if call is not None and call.subject is Subject.CALL:
+            return {"args": mask(redacted(call.args)), "detail": detail | self._definition_detail(call.definition)}
+        return {"detail": detail} if detail else {}
 
     def _definition_detail(self, definition: Definition) -> dict[str, Any]:
         counts = self._calls_since_definition

@@ -6,7 +6,6 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, Protocol
@@ -121,7 +120,7 @@ class Engine:
         self._adopt(new)
 
     def _usable(self, policy: Policy) -> Policy:
-        if policy.meters():
+        if policy.has_budgets:
             ledger_of(self.store)
         return policy
 
@@ -133,7 +132,7 @@ class Engine:
     def inspect(self, subject: Subject, tool: str | ToolSpec, args: object, caller: Caller, **options: Any) -> Verdict:
         """`examine`, then `control` if it is a call, then `record`."""
         inspection = self.examine(subject, tool, args, caller, **options)
-        return self.record(self.control(inspection, counts=True) if subject is Subject.CALL else inspection).verdict
+        return self._recorded(self.control(inspection, counts=True) if subject is Subject.CALL else inspection)
 
     def preview(self, tool: str | ToolSpec, args: object, caller: Caller) -> Verdict:
         return self.control(self.examine(Subject.CALL, tool, args, caller), counts=False).verdict
@@ -161,7 +160,7 @@ class Engine:
             found = detect(detectors or self._detectors[subject], call)
             if subject is Subject.CALL and conversation:
                 found += conversation.judge(call, context).values()
-            ruling = policy.rule_on(name, call, found := distinct(found), context)
+            ruling = policy.rule_on(name, call, found := distinct(found) if found else [], context)
             if ruling.decision is Decision.ASK and subject is Subject.CALL and conversation:
                 reasons = list(filter(can_remember, ruling.findings))
                 if remembered := conversation.remembered(call, reasons):
@@ -186,7 +185,8 @@ class Engine:
 
     def control(self, inspection: Inspection, *, counts: bool) -> Inspection:
         """Adds what the freezes and budgets say of a call. With `counts`, a call that is then allowed is counted."""
-        if inspection.outcome is Decision.BLOCK:
+        has_no_controls = self.freezes.known_to_be_none() and not inspection.policy.has_budgets
+        if has_no_controls or inspection.outcome is Decision.BLOCK:
             return inspection
         return inspection.with_findings(
             self.objections(inspection, counts=counts and inspection.outcome is Decision.ALLOW)
@@ -210,7 +210,37 @@ class Engine:
 
     def record(self, inspection: Inspection) -> Inspection:
         """Stores its event, and gives it back with its place in the trail. Raises `CheckUnavailable` if it cannot."""
-        verdict, call, caller, policy, subject, *_ = inspection
+        return inspection._replace(verdict=self._recorded(inspection))
+
+    def _recorded(self, inspection: Inspection) -> Verdict:
+        verdict = inspection.verdict
+        try:
+            if inspection.conversation:
+                with writing_together(self.store):
+                    self.learn(inspection)
+                    sequence = self._append(inspection)
+            else:
+                sequence = self._append(inspection)
+            if verdict.findings and inspection.call is not None:
+                self._announce_publisher(inspection, inspection.call.definition)
+        except StoreError as error:
+            if verdict.enforced:
+                raise outage(verdict.tool, error, verdict.findings) from error
+            _log.error("a monitored inspection was not recorded: %s", label(str(error)))
+            sequence = None
+        self.tally.count(verdict.decision, verdict.findings)
+        return Verdict(  # `dataclasses.replace` takes three times as long
+            decision=verdict.decision,
+            risk_score=verdict.risk_score,
+            findings=verdict.findings,
+            tool=verdict.tool,
+            at=verdict.at,
+            sequence=sequence,
+            enforced=verdict.enforced,
+        )
+
+    def _append(self, inspection: Inspection) -> int | None:
+        verdict, call, caller, policy, subject, _, _ = inspection
         fields = {
             "subject": subject,
             "tool": verdict.tool,
@@ -218,29 +248,16 @@ class Engine:
             "enforced": verdict.enforced,
             "risk_score": verdict.risk_score,
         }
-        try:
-            with writing_together(self.store):
-                self.learn(inspection)
-                kind = f"inspect.{verdict.decision}"
-                sequence = self.trail.record(
-                    kind,
-                    policy.digest,
-                    caller,
-                    fields,
-                    at=verdict.at,
-                    findings=verdict.findings,
-                    call=call,
-                    redaction=policy.redaction(call.tool.name, self.limits) if call else None,
-                )
-            if verdict.findings and call is not None:
-                self._announce_publisher(inspection, call.definition)
-        except StoreError as error:
-            if verdict.enforced:
-                raise outage(verdict.tool, error, verdict.findings) from error
-            _log.error("a monitored inspection was not recorded: %s", label(str(error)))
-            sequence = None
-        self.tally.count(verdict.decision, verdict.findings)
-        return inspection._replace(verdict=replace(verdict, sequence=sequence))
+        return self.trail.record(
+            "inspect." + verdict.decision,
+            policy.digest,
+            caller,
+            fields,
+            at=verdict.at,
+            findings=verdict.findings,
+            call=call,
+            redaction=policy.redaction(call.tool.name, self.limits) if call and self.trail.keeps_args else None,
+        )
 
     def _announce_publisher(self, inspection: Inspection, definition: Definition) -> None:
         """Once for each definition, not with each of its calls."""

@@ -80,7 +80,7 @@ def _as_texts(values: Any) -> list[str]:
 
 
 class Freezes:
-    """Every method but `finding` raises `StoreError` when the store fails."""
+    """Every method that uses the store raises `StoreError` when it fails."""
 
     def __init__(self, store: Store) -> None:
         self._store, self._has_index = store, isinstance(store, Index)
@@ -106,6 +106,11 @@ class Freezes:
     def refresh(self) -> None:
         if self._has_index and time.monotonic() - self._known[0] >= FRESH_SECONDS:
             self.read()
+
+    def known_to_be_none(self) -> bool:
+        """Whether the last read found none, and is still fresh."""
+        read_at, known = self._known
+        return not known and time.monotonic() - read_at < FRESH_SECONDS
 
     def finding(self, inspection: Inspection) -> Finding | None:
         """By what was last read."""

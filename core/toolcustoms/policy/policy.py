@@ -28,6 +28,7 @@ from toolcustoms.records import Decision, Finding, Record, Severity, Subject
 _THRESHOLDS = {"default": (Severity.HIGH, Severity.MEDIUM), "strict": (Severity.MEDIUM, Severity.LOW)}
 _MAX_CACHED_TOOLS = 4096
 _DEFAULT_TRACKING = Tracking()
+_NO_MODES: frozenset[str] = frozenset()
 
 
 class Ruling(NamedTuple):
@@ -110,6 +111,10 @@ class Policy(Record):
     def tracking(self) -> Tracking:
         return self._details.tracking if self._details else _DEFAULT_TRACKING
 
+    @property
+    def has_budgets(self) -> bool:
+        return self._details is not None and bool(self._details.meters)
+
     def trust_in_results(self, tool: str) -> str | None:
         return self._details.plan(tool).results if self._details else None
 
@@ -142,7 +147,7 @@ class Policy(Record):
 
     def enforces(self, tool: str, rule: str, mode: str | None = None) -> bool:
         """Whether a rule of the policy's own is enforced for this tool. `mode` is that of a budget."""
-        modes = self._details.plan(tool).modes if self._details else frozenset()
+        modes = self._details.plan(tool).modes if self._details else _NO_MODES
         return self._enforces(modes | {mode} if mode else modes, rule)
 
     def briefing(self, tool: str) -> Briefing:
@@ -151,7 +156,9 @@ class Policy(Record):
 
     def rule_on(self, tool: str, call: ToolCall | None, found: list[Finding], context: Context) -> Ruling:
         """Adds the policy's own findings to the detectors', and decides."""
-        details, tool_modes, ignored = self._details, frozenset[str](), set[Finding]()
+        if self._details is None and not found:
+            return Ruling(Decision.ALLOW, True, found)
+        details, tool_modes, ignored = self._details, _NO_MODES, set[Finding]()
         if details is not None:
             plan = details.plan(tool)
             tool_modes = plan.modes

@@ -12,6 +12,7 @@ from toolcustoms.reading.patterns import Pattern, PatternSet
 
 Span = tuple[int, int]
 
+_MIN_TOKEN_BYTES = 32
 _B62 = "[A-Za-z0-9]"
 _B64 = "[A-Za-z0-9_-]"
 _PADDED = "[A-Za-z0-9+/]"
@@ -85,7 +86,6 @@ _VALUE_FIELDS = vocabulary("value values val text data")
 _FIELDS = Pattern(r"(?i)(?:(name|key)|value)(?:\\?[\"'])?[ \t]*[:=][ \t]*|--(?:(name|key)|value) +")
 _SCREEN = PatternSet(
     {
-        "long": r"[\w+/-]{16}",
         "key": _KEYS.source,
         "private": r"PRIVATE KEY",
         "url": r"://[^\s/]*:[^\s/]*@",
@@ -96,12 +96,14 @@ _SCREEN = PatternSet(
         "record": rf"(?i)(name|key)[\\\"' \t:=]+[\w./-]*({_NAME_STEMS}|{_CODE_STEMS})",
     }
 )
+# Apart from the screen, where counting every run would multiply the states that RE2 builds.
+_HAS_A_TOKEN = PatternSet({True: rf"[\w+/-]{{{_MIN_TOKEN_BYTES}}}"})
 
 # Each is one run of a character class. An unquoted value stops at shell syntax, which has to stay visible.
 _ASSIGNED = re.compile(
     rb"""\\?"(?!\$)((?:[^"\\\n`$]|\$(?!\()|\\[^"])++)|'([^'\n]++)|(?![=$\[{(-])([^\s"'`&;,<>|()\\]++)"""
 )
-_TOKENS = re.compile(rb"[A-Za-z0-9_+/-]{32,}+=*+")
+_TOKENS = re.compile(rb"[\w+/-]{%d,}+=*+" % _MIN_TOKEN_BYTES)
 _WORDLIKE = re.compile(rb"[A-Z]?[a-z]{4,}+|[A-Z]{5,}+|[0-9]{5,}+|[_/-]")
 _NOT_VALUES = frozenset(b"true false null none nil str string int bearer basic".split())
 _MAX_TOKEN_BYTES = 1024
@@ -134,14 +136,12 @@ def secret_spans(data: bytes, *, unnamed: bool = True) -> Iterator[Span]:
     `unnamed` includes every long random token, though most are only ids.
     """
     screened = _SCREEN.matching(data)
-    if not screened:
-        return
-    spans = _key_spans(data, screened) + _password_spans(data, screened)
+    spans = _key_spans(data, screened) + _password_spans(data, screened) if screened else []
     if "code" in screened:
         spans += _assigned_spans(data, _CODE_NAMES)
     if "record" in screened:
         spans += _record_spans(data)
-    if unnamed and "long" in screened:
+    if unnamed and len(data) >= _MIN_TOKEN_BYTES and _HAS_A_TOKEN.matching(data):
         spans += (match.span() for match in _TOKENS.finditer(data) if looks_random(match[0]))
     if not spans:
         return
