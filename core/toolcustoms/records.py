@@ -13,8 +13,9 @@ class _Ranked(StrEnum):
     """Ordered as declared. As plain strings, "critical" would sort below "low"."""
 
     def _distance(self, other: str) -> int:
-        order = type(self)._member_names_
-        return order.index(self._name_) - order.index(type(self)(other)._name_)
+        kind = type(self)
+        member, order = other if isinstance(other, kind) else kind(other), kind._member_names_
+        return order.index(self._name_) - order.index(member._name_)
 
     def __lt__(self, other: str) -> bool:
         return self._distance(other) < 0

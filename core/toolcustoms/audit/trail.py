@@ -12,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from toolcustoms.audit.events import EVENT_VERSION, Event
@@ -29,6 +30,8 @@ Context = Mapping[str, Any]
 _log = logging.getLogger("toolcustoms.audit")
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 _canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True, check_circular=False).encode
+# An id looks like a secret, so it is slow to label, and several events in a row carry it.
+_id_label = lru_cache(maxsize=256)(label)
 
 _RECORDED_OF_A_FINDING = ("detector", "rule", "severity", "message", "where", "enforced")
 _KEY_REUSE_SECONDS = 1.0
@@ -109,9 +112,9 @@ class Trail:
         if caller.context:
             body["context"] = mask(caller.context)
         if caller.call_id is not None:
-            body["call_id"] = label(caller.call_id)
+            body["call_id"] = _id_label(caller.call_id)
         if caller.conversation_id is not None:
-            body["conversation_id"] = label(caller.conversation_id)
+            body["conversation_id"] = _id_label(caller.conversation_id)
         try:
             if digested:
                 body["args_digest"] = self.digest(digested)

@@ -130,11 +130,12 @@ _DEEP_CLIMB_LEVELS = 3
 
 def check(call: ToolCall) -> list[Finding]:
     findings = []
-    uses = _Uses(call)
+    uses = None
     for value in call.values:
         roles = value.roles
         if _NAMES_A_PLACE.isdisjoint(roles) and not _may_be_a_path(value.text):
             continue
+        uses = uses or _Uses(call)
         if Role.URL in roles and (url := value.read(read_url)):
             rules = _judge_url(value, url.scheme, url.rest, uses)
         elif Role.PATH in roles or (Role.VALUE in roles and _may_be_a_path(value.text)):

@@ -316,9 +316,11 @@ def engine_of(customs: HasEngine) -> Engine:
 
 
 def name_of(tool: str | ToolSpec) -> str:
-    if not isinstance(tool, str | ToolSpec):
+    if isinstance(tool, ToolSpec):
+        return tool.name
+    if not isinstance(tool, str):
         raise TypeError(f"tool must be a name or a ToolSpec, not {type(tool).__name__}")
-    return tool if isinstance(tool, str) else tool.name
+    return tool
 
 
 def _as_policy(policy: Policy | str | os.PathLike[str]) -> Policy:

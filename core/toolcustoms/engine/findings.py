@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from toolcustoms.detectors.catalogue import CATALOGUE, CONVERSATION, ENGINE, POLICY, TRUST
-from toolcustoms.detectors.interface import AFTER_DECODING, Detector
+from toolcustoms.detectors.interface import AFTER_DECODING, BuiltinDetector, Detector
 from toolcustoms.engine.excerpts import with_excerpt
 from toolcustoms.limits import LimitExceeded, Unreadable
 from toolcustoms.reading.call import ToolCall
@@ -65,10 +65,11 @@ def detect(detectors: Sequence[Detector], call: ToolCall) -> list[Finding]:
     findings: list[Finding] = []
     for detector in detectors:
         try:
-            for finding in detector(call):
-                if not isinstance(finding, Finding):
-                    raise TypeError(f"expected a Finding, got {type(finding).__name__}")
-                findings.append(with_excerpt(finding, call) if finding.spans or finding.excerpt else finding)
+            for check in detector.checks if type(detector) is BuiltinDetector else (detector,):
+                for finding in check(call):
+                    if not isinstance(finding, Finding):
+                        raise TypeError(f"expected a Finding, got {type(finding).__name__}")
+                    findings.append(with_excerpt(finding, call) if finding.spans or finding.excerpt else finding)
         except Exception as error:
             findings.append(not_checked(error, f"the detector {detector_name(detector)}"))
     return findings

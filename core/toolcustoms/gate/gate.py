@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple, Protocol, TypedDict, runtime_checkable
+from typing import Any, Literal, NamedTuple, Protocol, TypedDict
 
 from toolcustoms.engine import Caller, Context, HasEngine, engine_of, name_of
 from toolcustoms.engine.outages import store_guard
@@ -34,7 +34,6 @@ from toolcustoms.settings import check_seconds, check_type
 from toolcustoms.stores.remote import writing_together
 
 
-@runtime_checkable
 class HasId(Protocol):
     @property
     def id(self) -> str: ...
@@ -248,10 +247,10 @@ class Gate:
         dialogue = self._read_dialogue(run) if self._read_dialogue and run is not None else None
         if named is None:
             id = dialogue.id if dialogue else None
+        elif hasattr(named, "id"):
+            id = named.id  # a `Conversation` has been started by whoever made it
         else:
-            id = named.id if isinstance(named, HasId) else str(named)
-            # A `Conversation` has been started by whoever made it.
-            dialogue = dialogue or (None if isinstance(named, HasId) else Dialogue())
+            id, dialogue = str(named), dialogue or Dialogue()
         return _Run(Caller(context, call_id, id), dialogue)
 
     def _decide(

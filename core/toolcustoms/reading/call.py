@@ -134,7 +134,7 @@ class Reader:
         copier = Copier(self.limits)
         named = as_mapping(args)
         plain, is_bare = copier.copy(named), isinstance(named, BareValue)
-        may_be_bare = isinstance(args, str | bytes) and BARE_NAME not in plain
+        may_be_bare = named is not args and isinstance(args, str | bytes) and BARE_NAME not in plain
         text = Copier(self.limits).copy(args) if may_be_bare else None
         walker: TextWalker
         if subject is Subject.RESULT:

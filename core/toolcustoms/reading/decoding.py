@@ -42,8 +42,9 @@ def decoded_views(text: str, data: bytes, *, whole: bool) -> list[str]:
             if view and view not in seen
         )
         seen |= fresh
-        if depth < MAX_LAYERS:
-            layer = [(source, needed) for source in map(utf8, fresh) if (needed := _TRIGGERS.matching(source))]
+        if not fresh or depth == MAX_LAYERS:
+            break
+        layer = [(source, needed) for source in map(utf8, fresh) if (needed := _TRIGGERS.matching(source))]
     return list(seen)[1:]
 
 

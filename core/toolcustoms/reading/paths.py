@@ -23,6 +23,8 @@ class Place(Enum):
     DISK = auto()
     LOGS = auto()
 
+    __hash__ = object.__hash__  # an enum's own hash runs in Python
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class PathFacts:

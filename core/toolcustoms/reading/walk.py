@@ -232,5 +232,6 @@ class ArgumentWalker(TextWalker):
                 raise LimitExceeded("max_shell_chars", self._limits.max_shell_chars)
         first = len(self.values)
         TextWalker._add(self, text, path, name, roles)
-        for value in self.values[first:] if self._roles.runs_powershell else ():
-            value.is_powershell = True
+        if self._roles.runs_powershell:
+            for value in self.values[first:]:
+                value.is_powershell = True

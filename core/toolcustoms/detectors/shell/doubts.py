@@ -35,10 +35,10 @@ _PROGRAM_BY_MODULE = {"awscli": "aws", "azure.cli": "az"}
 _SPARE_WORDS = 20_000
 
 
-def doubted_commands(commands: Sequence[Command], table: Table) -> Iterator[Command]:
+def doubted_commands(wrappers: Sequence[Command], table: Table) -> Iterator[Command]:
     """What each command would be if it started at a later word, or in the text after an option such as `-c`."""
     left = _SPARE_WORDS
-    for command in filter(_may_wrap, commands):
+    for command in wrappers:
         # Each start has the rest of the line read again, so their sum must be bounded.
         left += 2 * _size(command)
         for later in _later_starts(command, table):
@@ -79,16 +79,18 @@ def _has_subcommands(command: Command, table: Table) -> bool:
     return (is_known or command.name.startswith("./")) and "exec" not in command.args
 
 
-def doubted_texts(commands: Sequence[Command], table: Table) -> Iterator[Command]:
+def doubted_texts(wrappers: Sequence[Command], table: Table) -> Iterator[Command]:
     """A shell for each argument that reads as a command line. It is as likely to be a message about one."""
-    for command in filter(_may_wrap, commands):
-        for arg in (each for each in command.args if " " in each):
+    for command in wrappers:
+        for arg in command.args:
+            if " " not in arg:
+                continue
             text = derived(arg.partition("=")[2], arg) if arg.startswith("--") else arg
             if _is_script(command, text, table):
                 yield _as_script(command, text)
 
 
-def _may_wrap(command: Command) -> bool:
+def may_wrap(command: Command) -> bool:
     if command.program == "git":
         return command.guessed or not _GIT_RUNS.isdisjoint(command.args)
     if command.program in programs.SHELLS:  # the script in a file may run its arguments

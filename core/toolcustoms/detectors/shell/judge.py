@@ -8,7 +8,7 @@ from itertools import chain
 from toolcustoms.detectors.code import judge_code
 from toolcustoms.detectors.interface import Rule
 from toolcustoms.detectors.shell import irreversible, rules, unix, windows
-from toolcustoms.detectors.shell.doubts import doubted_commands, doubted_texts
+from toolcustoms.detectors.shell.doubts import doubted_commands, doubted_texts, may_wrap
 from toolcustoms.detectors.shell.flows import judge_descriptors, judge_flows
 from toolcustoms.detectors.shell.places import judge_places
 from toolcustoms.detectors.shell.table import Table
@@ -28,15 +28,17 @@ _LOADED_FIRST = vocabulary("LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV")
 def judge_script(script: Script) -> list[Rule]:
     """Each rule that the script breaks, once."""
     broken = _judge_as_read(script)
-    broken += _judge_doubted(doubted_commands(script.commands, _TABLE), script)
-    if not set(broken).issuperset(_judge_doubted(doubted_texts(script.commands, _TABLE), script)):
-        broken.append(rules.UNDETERMINED)
+    if wrappers := list(filter(may_wrap, script.commands)):
+        broken += _judge_doubted(doubted_commands(wrappers, _TABLE), script)
+        if not set(broken).issuperset(_judge_doubted(doubted_texts(wrappers, _TABLE), script)):
+            broken.append(rules.UNDETERMINED)
     return list(dict.fromkeys(broken)) if broken else broken
 
 
 def _judge_doubted(doubted: Iterator[Command], script: Script) -> list[Rule]:
-    first = next(doubted, None)
-    broken = _judge_as_read(follow_commands(chain([first], doubted), script.files)) if first else []
+    if (first := next(doubted, None)) is None:
+        return []
+    broken = _judge_as_read(follow_commands(chain([first], doubted), script.files))
     return [rule for rule in broken if rule is not rules.UNDETERMINED]
 
 

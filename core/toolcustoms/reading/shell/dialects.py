@@ -38,7 +38,7 @@ _VALUE = re.compile(r"\$(?:_\.)?[A-Za-z]")
 
 def as_powershell(text: str, as_bash: Sequence[Command] = ()) -> str:
     """The text to read as PowerShell too, or nothing. What bash quotes or saves from a here-document is no sign."""
-    names = "\n".join(command.name for command in as_bash if command.program)
+    names = "\n".join([command.name for command in as_bash if command.program])
     if not _SIGNS.matching(utf8(f"{names}\n{text}".replace("'", "").replace('"', ""))):
         return ""
     if "<<" in text:
