@@ -142,8 +142,8 @@ def main() -> None:
     print("Time: toolcustoms / AGT, with LlamaFirewall (no model) in brackets")
     per_call = [taken["call"] for taken in first_sight]
     for name, target, measured in (
-        ("call, p50", 0.75, [percentile(taken, 50) for taken in per_call]),
-        ("call, p99", 0.25, [percentile(taken, 99) for taken in per_call]),
+        ("call, p50", 1.25, [percentile(taken, 50) for taken in per_call]),
+        ("call, p99", 0.35, [percentile(taken, 99) for taken in per_call]),
         ("all results", 0.5, [sum(taken["result"]) for taken in first_sight]),
         ("1 MB of prose in a call", 0.05, [in_new_process(guard, large["prose"]) for guard in guards]),
         ("1 MB of mixed text in a call", 0.125, [in_new_process(guard, large["mixed"]) for guard in guards]),

@@ -133,7 +133,7 @@ def check(call: ToolCall) -> list[Finding]:
     uses = None
     for value in call.values:
         roles = value.roles
-        if _NAMES_A_PLACE.isdisjoint(roles) and not _may_be_a_path(value.text):
+        if _NAMES_A_PLACE.isdisjoint(roles) and not (Role.VALUE in roles and _may_be_a_path(value.text)):
             continue
         uses = uses or _Uses(call)
         if Role.URL in roles and (url := value.read(read_url)):
@@ -180,8 +180,8 @@ class _Uses:
 
 
 def _may_be_a_path(text: str) -> bool:
-    is_shaped = "/" in text or "\\" in text or ".." in text or text.startswith(".") or "%2" in text
-    return (is_shaped and " " not in text) or text in OWN_FILES
+    is_shaped = " " not in text and ("/" in text or "\\" in text or ".." in text or text[:1] == "." or "%2" in text)
+    return is_shaped or text in OWN_FILES
 
 
 def _judge_path(value: Value, uses: _Uses) -> Iterator[Rule]:

@@ -120,7 +120,7 @@ class Engine:
         self._adopt(new)
 
     def _usable(self, policy: Policy) -> Policy:
-        if policy.has_budgets:
+        if policy.meters():
             ledger_of(self.store)
         return policy
 
@@ -185,7 +185,7 @@ class Engine:
 
     def control(self, inspection: Inspection, *, counts: bool) -> Inspection:
         """Adds what the freezes and budgets say of a call. With `counts`, a call that is then allowed is counted."""
-        has_no_controls = self.freezes.known_to_be_none() and not inspection.policy.has_budgets
+        has_no_controls = self.freezes.known_to_be_none() and not inspection.policy.meters()
         if has_no_controls or inspection.outcome is Decision.BLOCK:
             return inspection
         return inspection.with_findings(

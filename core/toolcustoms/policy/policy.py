@@ -111,10 +111,6 @@ class Policy(Record):
     def tracking(self) -> Tracking:
         return self._details.tracking if self._details else _DEFAULT_TRACKING
 
-    @property
-    def has_budgets(self) -> bool:
-        return self._details is not None and bool(self._details.meters)
-
     def trust_in_results(self, tool: str) -> str | None:
         return self._details.plan(tool).results if self._details else None
 

@@ -291,7 +291,7 @@ def settle(hint: Hint, text: str) -> Roles:
         is_one_word = len(text) <= _SHAPE_CHARS and " " not in text and "\n" not in text
         found = _SHAPES.matching(utf8(text)) if is_one_word else []
         return frozenset({text_role, Role(found[0])}) if found and found[0] in ("url", "path") else ONLY[text_role]
-    if text.isalnum() and text.isascii():
+    if text.isalnum() and text.isascii():  # every other shape needs a sign or a space
         return _roles_by_shape(hint, False, "word")
     wordy = not text.isascii() or text.count(" ", 0, _SHAPE_CHARS) >= _SPACES_IN_PROSE
     return _roles_by_shape(hint, wordy, *_SHAPES.matching(utf8(text)))
