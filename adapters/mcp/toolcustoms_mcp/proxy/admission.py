@@ -26,6 +26,7 @@ _NO_LONGER_OPEN = (
     "This call did not run now: its approval was already used or is no longer open (replayed). "
     "It may already have run, so do not retry it."
 )
+_REDEFINED = "This call did not run: the server began a new session, in which the tool's definition has changed."
 
 
 class Answered(Exception):
@@ -90,6 +91,14 @@ class Admission:
             raise Answered(wire.error_result(refusal_notice(error), call.params)) from None
         except CannotStamp as error:
             raise Answered(wire.error_result(f"This call did not run: {error}.", call.params)) from None
+
+    async def confirm(self, call: Call) -> None:
+        """Before a call is sent again in a new session, which may be with another release of the server."""
+        self._inspector.list_changed()
+        await self.learn_tools(call.params)
+        if self._inspector.spec(call.spec.name) not in (None, call.spec):
+            _log.warning("the tool %r has changed in the server's new session", label(call.spec.name))
+            raise Answered(wire.error_result(_REDEFINED, call.params))
 
     async def _ask(self, call: Call, question: Question) -> Cleared:
         if self._queues:

@@ -28,6 +28,8 @@ class End(NamedTuple):
     send: Callable[[Json], Awaitable[None]]
     """Raises `OSError` once the other side has gone, and `ValueError` for a message that it cannot carry."""
     hang_up: Callable[[], Awaitable[None]] | None = None
+    renew: Callable[[str | int], Awaitable[bool]] | None = None
+    """For the id of a request that failed. True if its session had expired, and a new one has now begun."""
 
 
 async def client_end() -> End:

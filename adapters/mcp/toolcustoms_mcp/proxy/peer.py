@@ -103,7 +103,16 @@ class Peer:
         self._has_left = True
         self._fail(self._waiting, f"the {self.name} has exited")
 
-    async def exchange(self, request: Json) -> Json:
+    async def exchange(self, request: Json, recheck: Callable[[], Awaitable[None]] | None = None) -> Json:
+        """A request that met an expired session has not run. It is sent again, once, unless `recheck` raises."""
+        response = await self._exchange(request)
+        if "error" in response and self.end.renew and await self.end.renew(request["id"]):
+            if recheck:
+                await recheck()
+            return await self._exchange(request)
+        return response
+
+    async def _exchange(self, request: Json) -> Json:
         id = request["id"]
         answer = self._waiting[id] = asyncio.Future[Json]()
         try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable
 from contextlib import suppress
+from functools import partial
 
 from mcp.types import INVALID_PARAMS
 
@@ -146,7 +147,10 @@ class Relay:
         source = self._running[id] = call.source()
         try:
             sent = await output.with_redacted_replies(source, sent)
-            response = await self._server.exchange(request | {"params": sent})
+            response = await self._server.exchange(request | {"params": sent}, partial(self._admission.confirm, call))
+        except Answered as answered:
+            await cleared.afinish(answered)
+            return framing.response(id, answered.result)
         finally:
             del self._running[id]
         if "result" in response:

@@ -38,13 +38,13 @@ async def remote_end(url: str, headers: Mapping[str, str], schema_of: Callable[[
         ):
             session = _Session(client, incoming, outgoing, schema_of)
             try:
-                yield End(session.lines(), session.send)
+                yield End(session.lines(), session.send, renew=session.renew)
             finally:  # the SDK would wait without end for the answer to its DELETE
                 goodbye.deadline = anyio.current_time() + EXIT_GRACE_SECONDS
 
 
 class _Session:
-    """A 404 says that the session has expired and the request was not run. It is sent again, once, in a new one."""
+    """A 404 says that the session has expired and the request was not run."""
 
     def __init__(
         self, client: httpx2.AsyncClient, incoming: Any, outgoing: Any, schema_of: Callable[[str], Any]
@@ -52,12 +52,10 @@ class _Session:
         self._incoming, self._outgoing, self._schema_of = incoming, outgoing, schema_of
         self._negotiated: dict[str, str] = {}
         self._initialize: Json | None = None
-        self._expired: dict[Any, tuple[Json, int]] = {}
-        """The requests that met a 404, each with how many sessions had been renewed when it was sent."""
-        self._open: set[Any] = set()
-        """The requests that are neither answered nor cancelled."""
-        self._retries: dict[Any, asyncio.Task[None]] = {}
-        self._renewals, self._renewing = 0, asyncio.Lock()
+        self._expired: dict[Any, int] = {}
+        """The ids of the requests that met a 404, each with how many sessions had been renewed when it was sent."""
+        self._renewals = 0
+        self._renewal: asyncio.Task[None] | None = None
         self._handshake_id, self._greeted = framing.new_id(), asyncio.Event()
         client.event_hooks["request"].append(self._prepare)
         client.event_hooks["response"].append(self._note_expiry)
@@ -76,24 +74,15 @@ class _Session:
                 self._greeted.set()
                 if "serverInfo" in result:  # it may be another release of the server
                     yield framing.encode(framing.notification("notifications/tools/list_changed"))
-            elif (expired := self._expired.pop(answered, None)) and answered not in self._retries:
-                self._retries[answered] = asyncio.create_task(self._retry(*expired))
             else:
-                self._open.discard(answered)
-                self._retries.pop(answered, None)
                 yield item.message.model_dump_json(by_alias=True, exclude_unset=True).encode()
 
     async def send(self, message: Json) -> None:
         json.dumps(message, ensure_ascii=False).encode()  # half a surrogate pair fails here, and not the whole session
         if "method" in message and "id" in message:
-            self._open.add(message["id"])
+            self._expired.pop(message["id"], None)
         if message.get("method") == "initialize":
             self._initialize = message
-        elif (cancelled := framing.cancelled_id(message)) is not None:
-            self._open.discard(cancelled)
-            self._expired.pop(cancelled, None)
-            if retry := self._retries.pop(cancelled, None):
-                retry.cancel()
         await self._post(message)
 
     async def _post(self, message: Json, headers: Mapping[str, str] | None = None) -> None:
@@ -106,22 +95,24 @@ class _Session:
         except (anyio.BrokenResourceError, anyio.ClosedResourceError):
             raise BrokenPipeError from None
 
-    async def _retry(self, request: Json, renewals: int) -> None:
-        with suppress(BrokenPipeError):
-            async with self._renewing:
-                if renewals == self._renewals:
-                    await self._renew()
-            await self._post(request)  # if there is no new session, the client gets the server's own refusal
+    async def renew(self, id: str | int) -> bool:
+        if (renewals := self._expired.pop(id, None)) is None:
+            return False
+        if self._renewal is None or (self._renewal.done() and renewals == self._renewals):
+            self._renewal = asyncio.create_task(self._start_session(renewals))
+        await asyncio.shield(self._renewal)  # it serves every request, also if this one is cancelled
+        return self._renewals > renewals
 
-    async def _renew(self) -> None:
+    async def _start_session(self, before: int) -> None:
         _log.warning("the server's session has expired; starting a new one")
-        before = self._renewals
+        self._expired = {id: renewals for id, renewals in self._expired.items() if renewals == before}
         self._greeted.clear()
-        await self._post({**(self._initialize or {}), "id": self._handshake_id}, {MCP_SESSION_ID: ""})
-        with anyio.move_on_after(_HANDSHAKE_SECONDS):
-            await self._greeted.wait()
-        if self._renewals > before:
-            await self._post(framing.notification("notifications/initialized"))
+        with suppress(BrokenPipeError):
+            await self._post({**(self._initialize or {}), "id": self._handshake_id}, {MCP_SESSION_ID: ""})
+            with anyio.move_on_after(_HANDSHAKE_SECONDS):
+                await self._greeted.wait()
+            if self._renewals > before:
+                await self._post(framing.notification("notifications/initialized"))
 
     async def _prepare(self, request: httpx2.Request) -> None:
         # The SDK lets a message replace a header, but not leave it out.
@@ -133,9 +124,9 @@ class _Session:
         request = response.request
         if response.status_code == 404 and request.method == "POST" and MCP_SESSION_ID in request.headers:
             message = json.loads(request.content)
-            is_request = "method" in message and message.get("id") in self._open
+            is_request = "method" in message and "id" in message
             if is_request and not _is_an_answer(await response.aread(), message["id"]):
-                self._expired[message["id"]] = message, request.extensions["toolcustoms_renewals"]
+                self._expired[message["id"]] = request.extensions["toolcustoms_renewals"]
 
 
 def _is_an_answer(body: bytes, id: Any) -> bool:
