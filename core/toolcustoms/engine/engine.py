@@ -270,7 +270,7 @@ class Engine:
 
     def learn(self, inspection: Inspection) -> None:
         """Adds what an inspection showed to its conversation. Raises `StoreError`."""
-        verdict, call, caller, _, subject, conversation, _ = inspection
+        verdict, call, caller, _, subject, conversation, *_ = inspection
         if conversation and subject is Subject.RESULT:
             conversation.read(call, verdict.findings, caller.call_id if caller.in_history else None)
         elif conversation and call and verdict.decision == Decision.ALLOW:

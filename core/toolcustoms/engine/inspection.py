@@ -27,6 +27,8 @@ class Inspection(NamedTuple):
     conversation: TrackedConversation | None = None
     guards: tuple[object, ...] = ()
     """Those that the call has passed, and this one. Only the first counts it in its budgets."""
+    counted: Inspection | None = None
+    """This call as an outer guard counted it, with other arguments. Only what they have added counts now."""
 
     @property
     def outcome(self) -> Decision:

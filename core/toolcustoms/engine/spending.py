@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
@@ -15,6 +15,7 @@ from toolcustoms.errors import StoreError
 from toolcustoms.policy import Policy
 from toolcustoms.policy.budgets import OVER_BUDGET, Claim, Meter, from_units
 from toolcustoms.policy.constraints import CANNOT_EVALUATE
+from toolcustoms.reading.call import ToolCall
 from toolcustoms.records import Finding, Record, Severity
 from toolcustoms.stores import Charge, Ledger, Store
 from toolcustoms.stores.interface import PAGE
@@ -48,7 +49,7 @@ def spend(
 
     With `counts`, the call is counted unless one of them stops it.
     """
-    call, caller, policy = inspection.call, inspection.caller, inspection.policy
+    call, policy = inspection.call, inspection.policy
     if call is None or len(inspection.guards) > 1 or not (meters := policy.meters(call.tool.name)):
         return []
     waived = {(each.rule, each.where) for each in approved if each.severity is Severity.MEDIUM}
@@ -59,12 +60,16 @@ def spend(
             return None
         return policy.enforces(call.tool.name, rule, meter.entry.mode)
 
-    scope = dict(caller.context or {}) | ({"conversation": caller.conversation_id} if caller.conversation_id else {})
+    scope, before = _scope(inspection.counted or inspection), {}
+    if inspection.counted:
+        before = raised_totals(inspection, inspection.counted)
+        meters = [meter for meter in meters if meter.prefix in before]
     findings: list[Finding] = []
     claims: list[Claim] = []
     for meter in meters:
         try:
-            claims.append(meter.claim(call, scope, digest))
+            claim = meter.claim(call, scope, digest)
+            claims.append(claim._replace(amount=claim.amount - before[meter.prefix]) if before else claim)
         except ValueError as why:
             if (enforced := stops(meter, CANNOT_EVALUATE)) is not None:
                 findings.append(replace(meter.uncountable(why), enforced=enforced))
@@ -79,6 +84,28 @@ def spend(
             if used + amount > meter.limit and (enforced := stops(meter, OVER_BUDGET)) is not None:
                 findings.append(replace(meter.exceeded(used), enforced=enforced))
     return findings
+
+
+def raised_totals(inspection: Inspection, counted: Inspection) -> dict[str, int]:
+    """What was counted, by meter's prefix, for each total whose amount has since grown or become uncountable."""
+
+    def amount(meter: Meter, call: ToolCall | None) -> int | None:
+        with suppress(ValueError):
+            return meter.claim(call, _scope(counted), str).amount if call else None
+        return None
+
+    raised = {}
+    for meter in inspection.policy.meters(inspection.call.tool.name) if inspection.call else ():
+        if meter.measure == "total":
+            now, then = amount(meter, inspection.call), amount(meter, counted.call)
+            if now != then and (now is None or now > (then or 0)):
+                raised[meter.prefix] = then or 0
+    return raised
+
+
+def _scope(inspection: Inspection) -> dict[str, Any]:
+    caller = inspection.caller
+    return dict(caller.context or {}) | ({"conversation": caller.conversation_id} if caller.conversation_id else {})
 
 
 def budget_use(store: Store, policy: Policy) -> Iterator[BudgetUse]:

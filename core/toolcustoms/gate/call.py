@@ -22,6 +22,7 @@ from typing import NamedTuple, Protocol
 
 from toolcustoms.engine import Caller, HasEngine, Inspection, engine_of, name_of
 from toolcustoms.engine.outages import store_guard
+from toolcustoms.engine.spending import raised_totals
 from toolcustoms.errors import NotApprovedReason
 from toolcustoms.gate.approval import Answer
 from toolcustoms.gate.arguments import Args, Edit
@@ -68,7 +69,9 @@ def decide(
 
     # Guarding twice records and asks once. The inner guard still looks, since validation may have added values.
     outer = Cleared.around(customs, name_of(tool), caller.call_id)
-    if outer and _is_covered(inspection, outer):
+    if outer and _goes_further(inspection, counted := outer._inspection):
+        inspection = _in_first_context(inspection, counted.caller.context)._replace(guards=(guard,), counted=counted)
+    elif outer and _is_covered(inspection, outer):
         return commit(customs, inspection, args, repeated=True)
 
     with store_guard(inspection.verdict.tool):
@@ -167,6 +170,14 @@ def _in_first_context(inspection: Inspection, stored: Args | None) -> Inspection
 def _counted_before(inspection: Inspection, restart: Restart) -> Inspection:
     """The restart stands for the guard that counted the call when it first ran."""
     return inspection._replace(guards=(restart, *inspection.guards))
+
+
+def _goes_further(inspection: Inspection, outer: Inspection) -> bool:
+    """Whether its arguments have changed since the outer guard in a way that a budget or a freeze must see."""
+    call, first, policy = inspection.call, outer.call, inspection.policy
+    if call is None or first is None or call.args == first.args:
+        return False
+    return bool(raised_totals(inspection, outer)) or (policy.only_reads(first) and not policy.only_reads(call))
 
 
 def _is_covered(inspection: Inspection, outer: Cleared) -> bool:
