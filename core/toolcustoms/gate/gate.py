@@ -234,6 +234,10 @@ class Gate:
     ) -> str | None:
         return await self._engine.dispatch((args, result), self._withhold, tool, result, args, self._read(call_id, run))
 
+    async def off_loop(self, work: Callable[[], object]) -> None:
+        """Runs an adapter's other work on the store in our own threads, since asyncio's pool also serves DNS."""
+        await self._engine.off_loop(work)
+
     def cannot_guard(self, tool: str, why: str) -> None:
         """Warns about a tool that cannot be intercepted, or raises `UnguardedTool` under the strict preset."""
         message = f"toolcustoms cannot guard the tool {label(tool)!r}: {why}"

@@ -142,7 +142,7 @@ class Admission:
         cleared = await self._answer(call, question, asking.approval(form))
         if asking.ticked(form, "clear_suspicion"):
             chat = self._inspector.customs.conversation(self._conversation_id)
-            await asyncio.to_thread(chat.clear_suspicion, by="the MCP client's user")
+            await self._inspector.gate.off_loop(lambda: chat.clear_suspicion(by="the MCP client's user"))
         return cleared
 
     async def _answer(self, call: Call, question: Question, approval: Approval) -> Cleared:
@@ -153,7 +153,7 @@ class Admission:
         if isinstance(step, Question) and step.problem:
             await step.arefuse(NotApprovedReason.NOT_QUALIFIED, step.problem, by=approval.by)
         if isinstance(step, Question):
-            await asyncio.to_thread(step.withdraw)
+            await self._inspector.gate.off_loop(step.withdraw)
         if isinstance(step, Question) or not step.approved:
             raise Answered(
                 wire.error_result("This call did not run: its reasons changed while it waited.", call.params)
