@@ -6,6 +6,7 @@ from importlib.metadata import version
 import pytest
 from agents.run_internal import run_loop
 from langchain.agents import factory
+from langchain_core.globals import set_debug
 
 import toolcustoms_langchain
 import toolcustoms_openai_agents
@@ -38,6 +39,17 @@ def test_langgraph_keeping_its_run_under_another_key(monkeypatch, key, probe):
     langchain_probes.verify_tools.cache_clear()
     with fails_naming("langgraph", probe):
         toolcustoms_langchain.guard_tools(Customs(), [])
+
+
+def test_the_checks_print_nothing_in_langchains_debug_mode(capsys):
+    langchain_probes.verify_tools.cache_clear()
+    langchain_probes.verify_middleware.cache_clear()
+    set_debug(True)
+    try:
+        toolcustoms_langchain.CustomsMiddleware(Customs())
+    finally:
+        set_debug(False)
+    assert capsys.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize("turn", ["run_single_turn", "run_single_turn_streamed"])

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypedDict
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import InjectedToolArg, StructuredTool
+from langchain_core.tracers import ConsoleCallbackHandler
 from langsmith import tracing_context
 
 from toolcustoms.gate import verify_framework
@@ -16,6 +17,18 @@ from toolcustoms_langchain import internals
 
 class _State(TypedDict):
     messages: list[Any]
+
+
+class _NoConsole(ConsoleCallbackHandler):
+    """Under `set_debug(True)`, LangChain prints every run that has no handler of this class."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.function_callback = lambda text: None
+
+
+def _quiet() -> Any:
+    return {"callbacks": [_NoConsole()]}
 
 
 @cache
@@ -50,7 +63,7 @@ async def a_tool_runs_its_body_last() -> bool:
     copy, args = tool.model_copy(), {"count": "1", "key": ""}
     copy.__class__ = type("Probe", (StructuredTool,), internals.wrapped_bodies(tool, call, acall))
     with tracing_context(enabled=False):
-        return copy.run(args) is True and await copy.arun(args) is True
+        return copy.run(args, **_quiet()) is True and await copy.arun(args, **_quiet()) is True
 
 
 async def a_tool_sees_its_graph() -> bool:
@@ -68,7 +81,7 @@ async def a_tool_sees_its_graph() -> bool:
 
     node = ToolNode([StructuredTool.from_function(probe, description="A probe.")])
     with tracing_context(enabled=False):
-        [result] = _graph(node).invoke({"messages": [_calling_probe()]})["messages"]
+        [result] = _graph(node).invoke({"messages": [_calling_probe()]}, _quiet())["messages"]
     return seen == [True, True] and result.content == "refused"
 
 
@@ -83,7 +96,7 @@ async def a_task_pauses_and_resumes() -> bool:
             raise task.pause("asked", {})
         return {"messages": [task.last_interrupt(), *task.answers]}
 
-    graph, thread = _graph(node, InMemorySaver()), {"configurable": {"thread_id": "probe"}}
+    graph, thread = _graph(node, InMemorySaver()), {"configurable": {"thread_id": "probe"}, **_quiet()}
     with tracing_context(enabled=False):
         [pending] = graph.invoke({"messages": []}, thread)["__interrupt__"]
         return bool(graph.invoke(Command(resume={pending.id: "yes"}), thread)["messages"] == ["asked", "yes"])
@@ -122,8 +135,8 @@ async def a_guard_fits_after_later_middleware() -> bool:
 
     hooks = noting("first"), noting("later")
     with tracing_context(enabled=False):
-        agent(*hooks).invoke({"messages": ["go"]})
-        await agent(*map(awaiting, hooks)).ainvoke({"messages": ["go"]})
+        agent(*hooks).invoke({"messages": ["go"]}, _quiet())
+        await agent(*map(awaiting, hooks)).ainvoke({"messages": ["go"]}, _quiet())
     return order == ["first", "later", "guard"] * 2
 
 
