@@ -16,7 +16,7 @@ from toolcustoms_langchain.internals import GraphTask, is_control_flow, is_pause
 from toolcustoms_langchain.pauses import Pause
 from toolcustoms_langchain.runs import calling_a_tool
 from toolcustoms_langchain.sub_agents import watching_sub_agents
-from toolcustoms_langchain.tool_messages import NOTICE, contents, readable, replaced, with_contents, with_edit_noted
+from toolcustoms_langchain.tool_messages import NOTICE, ResultReader, with_edit_noted
 
 Args = Mapping[str, Any]
 
@@ -29,8 +29,8 @@ class Settled(Exception):
 
 
 class _Outcome:
-    def __init__(self, call_id: str | None) -> None:
-        self._call_id = call_id
+    def __init__(self, reader: ResultReader) -> None:
+        self.reader = reader
         self.result: Any = None
         self.error: Exception | None = None
         self.error_text = ""
@@ -40,18 +40,18 @@ class _Outcome:
     @property
     def parts(self) -> list[Any]:
         """What the model would read."""
-        return contents(self.result, self._call_id) if self.error is None else [self.error_text]
+        return self.reader.contents(self.result) if self.error is None else [self.error_text]
 
     @parts.setter
     def parts(self, changed: list[Any]) -> None:
         if self.error is None:
-            self.result = with_contents(self.result, self._call_id, changed)
+            self.result = self.reader.with_contents(self.result, changed)
         else:
             [self.error_text] = changed
 
     @property
     def as_read(self) -> Any:
-        return readable(self.result, self._call_id) if self.error is None else self.error_text
+        return self.reader.readable(self.result) if self.error is None else self.error_text
 
 
 class GuardedCall:
@@ -138,7 +138,7 @@ class GuardedCall:
 
     @contextmanager
     def _running(self) -> Iterator[_Outcome]:
-        outcome = _Outcome(self.call_id)
+        outcome = _Outcome(ResultReader(self.call_id, self._config))
         try:
             with calling_a_tool(self._config), watching_sub_agents(self._gate, self._config):
                 yield outcome
@@ -173,7 +173,7 @@ class GuardedCall:
             if outcome.error_text == str(outcome.error):
                 raise outcome.error
             raise ToolException(outcome.error_text) from None  # the error itself holds what was redacted
-        result = replaced(outcome.result, self.call_id, outcome.notice) if outcome.notice else outcome.result
+        result = outcome.reader.replaced(outcome.result, outcome.notice) if outcome.notice else outcome.result
         if self._cleared and self._cleared.edited:
             result = with_edit_noted(result)
         if self._pause and self._cleared:

@@ -6,11 +6,18 @@ import copy
 import dataclasses
 import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
-from langchain_core.messages import BaseMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
+from langchain_core.runnables import RunnableConfig
 from pydantic import BaseModel
+
+from toolcustoms_langchain.internals import graph_loop, state_lists
+
+Change = Callable[[Any, str | None], Any]
+"""Takes a message's content and its call id, if it has one."""
 
 EDITED = "A person changed the arguments of this call before it ran. Do not repeat the original call.\n\n"
 NOTICE = {"toolcustoms": {"version": 1, "notice": True}}
@@ -39,41 +46,52 @@ def _unwrapped(block: Any) -> Any:
     return block["text"] if is_plain else block
 
 
-def readable(result: Any, call_id: str | None) -> Any:
-    """A message's content, or that of this call's message in a `Command`. Artifacts are not for the model."""
-    if not _is_wrapped(result):
-        return result
-    parts = list(map(as_returned, contents(result, call_id)))
-    return parts[0] if len(parts) == 1 else parts
+class ResultReader:
+    """Finds what a model reads of one call's result: its message, and any other that a `Command` adds."""
 
+    def __init__(self, call_id: str | None, config: RunnableConfig) -> None:
+        self._call_id, self._config = call_id, config
 
-def contents(result: Any, call_id: str | None) -> list[Any]:
-    """Those parts, as they are. `with_contents` puts them back."""
-    if not _is_wrapped(result):
-        return [result]
-    found: list[Any] = []
-    _map_contents(result, _own_id(result, call_id), found.append)
-    return found
+    def readable(self, result: Any) -> Any:
+        """Artifacts are not for the model."""
+        if not _is_wrapped(result):
+            return result
+        parts = list(map(as_returned, self.contents(result)))
+        return parts[0] if len(parts) == 1 else parts
 
+    def contents(self, result: Any) -> list[Any]:
+        """Those parts, as they are. `with_contents` puts them back."""
+        found: list[Any] = []
+        self._map(result, found.append)
+        return found
 
-def with_contents(result: Any, call_id: str | None, changed: list[Any]) -> Any:
-    remaining = iter(changed)
-    return (
-        _map_contents(result, _own_id(result, call_id), lambda _: next(remaining))
-        if _is_wrapped(result)
-        else changed[0]
-    )
+    def with_contents(self, result: Any, changed: list[Any]) -> Any:
+        remaining = iter(changed)
+        return self._map(result, lambda _: next(remaining))
 
+    def replaced(self, result: Any, notice: str) -> Any:
+        if isinstance(result, ToolMessage):
+            return result.model_copy(update={"content": notice, "response_metadata": result.response_metadata | NOTICE})
+        return self._map(result, lambda _: notice)
 
-def _own_id(result: Any, call_id: str | None) -> str | None:
-    """A lone message is this call's result, whatever id it has."""
-    return None if isinstance(result, ToolMessage) else call_id
+    def _map(self, result: Any, change: Callable[[Any], Any]) -> Any:
+        if isinstance(result, ToolMessage):  # a lone message is this call's result, whatever id it has
+            return result.model_copy(update={"content": change(result.content)})
 
+        def if_new(content: Any, call_id: str | None) -> Any:
+            is_own = call_id is not None and call_id == self._call_id
+            return change(content) if is_own or (content and str(content) not in self._history) else content
 
-def replaced(result: Any, call_id: str | None, notice: str) -> Any:
-    if isinstance(result, ToolMessage):
-        return result.model_copy(update={"content": notice, "response_metadata": result.response_metadata | NOTICE})
-    return _map_contents(result, call_id, lambda content: notice) if _is_wrapped(result) else notice
+        return _map_contents(result, if_new) if _is_wrapped(result) else change(result)
+
+    @cached_property
+    def _history(self) -> set[str]:
+        """A handoff's update repeats it."""
+        found: set[str] = set()
+        for name, items in state_lists(self._config) if graph_loop(self._config) else ():
+            if name == "messages" or isinstance(items[-1], AIMessage):
+                _map_contents({"messages": items}, lambda content, _: found.add(str(content)))
+        return found
 
 
 def with_edit_noted(result: Any) -> Any:
@@ -89,27 +107,33 @@ def _is_wrapped(result: object) -> bool:
     return bool(parts) and all(isinstance(part, ToolOutputMixin) for part in parts)
 
 
-def _map_contents(node: Any, call_id: str | None, change: Callable[[Any], Any]) -> Any:
-    # Only this call's results count: a handoff's update repeats the whole history.
-    if isinstance(node, ToolMessage) and call_id in (None, node.tool_call_id):
-        return node.model_copy(update={"content": change(node.content)})
-    if isinstance(node, BaseMessage):
-        return node
-    if isinstance(node, dict) and "content" in node and call_id in (None, node.get("tool_call_id")):
-        return node | {"content": change(node["content"])}
+def _map_contents(node: Any, change: Change, *, in_messages: bool = False) -> Any:
+    """Changes every message, in any of the forms that LangGraph takes."""
+    match node:
+        case BaseMessage():
+            content = change(node.content, getattr(node, "tool_call_id", None))
+            return node if content is node.content else node.model_copy(update={"content": content})
+        case {"content": content} if isinstance(node, dict) and (in_messages or node.keys() & {"tool_call_id", "role"}):
+            return node | {"content": change(content, node.get("tool_call_id"))}
+        case str() if in_messages:
+            return change(node, None)
+        case tuple([str() as role, content]) if in_messages:
+            return role, change(content, None)
+        case tuple(["messages", messages]):
+            return "messages", _map_contents(messages, change, in_messages=True)
     if type(node) is dict:
-        return {key: _map_contents(value, call_id, change) for key, value in node.items()}
+        return {key: _map_contents(value, change, in_messages=key == "messages") for key, value in node.items()}
     if type(node) in (list, tuple):
-        return type(node)(_map_contents(item, call_id, change) for item in node)
+        return type(node)(_map_contents(item, change, in_messages=in_messages) for item in node)
     if dataclasses.is_dataclass(node) and not isinstance(node, type):
-        return _with_fields(node, [field.name for field in dataclasses.fields(node)], call_id, change)
+        return _with_fields(node, [field.name for field in dataclasses.fields(node)], change)
     if isinstance(node, BaseModel):
-        return _with_fields(node, list(type(node).model_fields), call_id, change)
+        return _with_fields(node, list(type(node).model_fields), change)
     return node
 
 
-def _with_fields(node: Any, names: list[str], call_id: str | None, change: Callable[[Any], Any]) -> Any:
+def _with_fields(node: Any, names: list[str], change: Change) -> Any:
     changed = copy.copy(node)
     for name in names:
-        object.__setattr__(changed, name, _map_contents(getattr(node, name), call_id, change))
+        object.__setattr__(changed, name, _map_contents(getattr(node, name), change, in_messages=name == "messages"))
     return changed
