@@ -7,11 +7,12 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, Unpack
 
-from pydantic_ai import CallToolsNode, RunContext, SkipToolExecution, ToolDefinition
+from pydantic_ai import CallToolsNode, RunContext, ToolDefinition
 from pydantic_ai.capabilities import (
     AbstractCapability,
     AgentNode,
     CapabilityOrdering,
+    CombinedCapability,
     WrapOutputProcessHandler,
     WrapToolExecuteHandler,
 )
@@ -26,7 +27,6 @@ from toolcustoms.gate import GateOptions
 from toolcustoms_pydantic_ai.arguments import as_shown
 from toolcustoms_pydantic_ai.delegation import calling_tool
 from toolcustoms_pydantic_ai.guard import Guard
-from toolcustoms_pydantic_ai.history import check_result_later
 from toolcustoms_pydantic_ai.internals import output_functions
 from toolcustoms_pydantic_ai.toolset import CustomsToolset
 
@@ -50,6 +50,9 @@ class CustomsCapability(AbstractCapability[AgentDepsT]):
 
     def get_ordering(self) -> CapabilityOrdering:
         return CapabilityOrdering(position="innermost")
+
+    async def for_run(self, ctx: RunContext[AgentDepsT]) -> AbstractCapability[AgentDepsT]:
+        return CombinedCapability([_Outermost(self._guard), self])
 
     def get_wrapper_toolset(self, toolset: AbstractToolset[AgentDepsT]) -> AbstractToolset[AgentDepsT]:
         return CustomsToolset(wrapped=toolset, checkpoint=self._guard)
@@ -75,21 +78,6 @@ class CustomsCapability(AbstractCapability[AgentDepsT]):
                 shown = {"return_value": notice, "content": None} if notice else {"content": content}
                 results[call.tool_call_id] = replace(result, **shown)
         return node
-
-    async def wrap_tool_execute(
-        self,
-        ctx: RunContext[AgentDepsT],
-        *,
-        call: ToolCallPart,
-        tool_def: ToolDefinition,
-        args: dict[str, Any],
-        handler: WrapToolExecuteHandler,
-    ) -> Any:
-        try:
-            return await handler(args)
-        except SkipToolExecution:  # from another capability, such as a cache, it never reaches the toolset
-            check_result_later(ctx, tool_def.name)
-            raise
 
     async def wrap_output_process(
         self,
@@ -120,3 +108,27 @@ class CustomsCapability(AbstractCapability[AgentDepsT]):
         if cleared := await self._guard.clear_output(spec, as_shown(args, function), ctx):
             await _output_scope.get().enter_async_context(cleared)
         return output
+
+
+class _Outermost(AbstractCapability[AgentDepsT]):
+    """A call is checked inside the other capabilities, and a result that they give can be seen only outside them."""
+
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def get_ordering(self) -> CapabilityOrdering:
+        return CapabilityOrdering(position="outermost")
+
+    async def wrap_tool_execute(
+        self,
+        ctx: RunContext[AgentDepsT],
+        *,
+        call: ToolCallPart,
+        tool_def: ToolDefinition,
+        args: dict[str, Any],
+        handler: WrapToolExecuteHandler,
+    ) -> Any:
+        return await self._guard.around_capabilities(tool_def, ctx, lambda: handler(args))

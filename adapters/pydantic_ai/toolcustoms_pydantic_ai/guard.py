@@ -9,9 +9,9 @@ from functools import partial
 from typing import Any, NoReturn, Unpack
 
 from pydantic import ValidationError
-from pydantic_ai import RunContext, ToolDefinition
+from pydantic_ai import RunContext, SkipToolExecution, ToolDefinition, ToolDenied
 from pydantic_ai.exceptions import ApprovalRequired, ModelRetry, ToolFailed
-from pydantic_ai.messages import ToolReturn, ToolReturnPart
+from pydantic_ai.messages import ToolCallPart, ToolReturn, ToolReturnPart
 
 from toolcustoms import Approval, CallBlocked, Customs, Decision, NotApprovedReason, ToolSpec
 from toolcustoms.gate import Answer, Cleared, Edit, Gate, GateOptions, Question, refusal_notice
@@ -33,6 +33,8 @@ class Guard:
     def __init__(self, customs: Customs, **options: Unpack[GateOptions]) -> None:
         verify_pydantic_ai()
         self._gate = Gate(customs, read_dialogue, **options)
+        self._returned: dict[tuple[str | None, str | None], list[Any]] = {}
+        """The checked results of each call that is inside `around_capabilities`, by run and call id."""
 
     async def shown_definition(self, definition: ToolDefinition) -> ToolDefinition:
         """The definition that the model may see: the same object, or a neutral stub."""
@@ -53,10 +55,11 @@ class Guard:
     async def call(self, tool: Target, args: Args, ctx: Run, run: Callable[[Args], Awaitable[Any]]) -> Any:
         args = listed(args)
         spec, shown = tool.spec, tool.shown(args)
+        edited_to: Mapping[str, Any] | None = None
 
         def edit(written: Mapping[str, Any]) -> Args:
-            nonlocal args, shown
-            args = tool.validated(written, ctx)
+            nonlocal args, shown, edited_to
+            args, edited_to = tool.validated(written, ctx), written
             shown = tool.shown(args)
             return shown
 
@@ -74,7 +77,13 @@ class Guard:
                     result = await run(args)
         except ApprovalRequired as pause:
             if history.KEY not in (pause.metadata or {}):  # the tool's own, and not an inner guard's
-                history.write_note(ctx, spec.name, restart=cleared.suspend())
+                if edited_to is None and (override := _override(ctx)):
+                    edited_to = override.args_as_dict()
+                kept = {"edited_to": edited_to} if cleared.approved and edited_to is not None else {}
+                history.write_note(ctx, spec.name, restart=cleared.suspend(), **kept)
+            raise
+        except SkipToolExecution as skip:
+            skip.result = await self.result(spec, skip.result, ctx, shown)
             raise
         except (ModelRetry, ToolFailed, ValidationError) as error:
             text = error.json(include_url=False) if isinstance(error, ValidationError) else error.message
@@ -84,13 +93,40 @@ class Guard:
             if shown_text is not text:
                 raise (ToolFailed if isinstance(error, ToolFailed) else ModelRetry)(shown_text) from None
             raise
-        except Exception:  # it is deferred or skipped, or a capability may make a result of the error
+        except Exception:  # it is deferred, or a capability may make a result of the error
             history.check_result_later(ctx, spec.name)
             raise
+        return await self.result(spec, result, ctx, shown)
+
+    async def around_capabilities(self, definition: ToolDefinition, ctx: Run, run: Callable[[], Awaitable[Any]]) -> Any:
+        """Checks a result that another capability gives in place of the tool's, such as from a cache or of an error."""
+        call = (ctx.run_id, ctx.tool_call_id)
+        returned = self._returned[call] = []
+        try:
+            try:
+                result = await run()
+            except SkipToolExecution as skip:
+                if not returned or skip.result is not returned[-1]:
+                    skip.result = await self._in_its_place(definition, skip.result, ctx)
+                raise
+            return result if returned else await self._in_its_place(definition, result, ctx)
+        finally:
+            self._returned.pop(call, None)
+
+    async def _in_its_place(self, definition: ToolDefinition, result: Any, ctx: Run) -> Any:
+        if isinstance(result, ToolDenied):
+            return result
+        if history.read_note(ctx, ctx.tool_call_id).get("deferred"):
+            history.write_note(ctx, definition.name)  # so that `settle` does not check it again
+        return await self.result(to_spec(definition), result, ctx, None)
+
+    async def result(self, spec: ToolSpec, result: Any, ctx: Run, args: Args | None) -> Any:
+        """What the model may read of it."""
         result = list(result) if isinstance(result, Iterator) else result
-        result, notice = await self.check(spec, result, ctx, ctx.tool_call_id, shown)
+        result, notice = await self.check(spec, result, ctx, ctx.tool_call_id, args)
         if notice:
-            return ToolReturn(notice, metadata=result.metadata) if isinstance(result, ToolReturn) else notice
+            result = ToolReturn(notice, metadata=result.metadata) if isinstance(result, ToolReturn) else notice
+        self._returned.get((ctx.run_id, ctx.tool_call_id), []).append(result)
         return result
 
     async def check(
@@ -159,8 +195,7 @@ class Guard:
             return await self._gate.aclear(spec, shown, call_id=call_id, run=ctx, edit=offered)
         note = history.read_note(ctx, call_id)
         ticket = note.get("ticket")
-        made, running = history.model_call(ctx, call_id), internals.current_call(ctx)
-        edited = bool(ctx.tool_call_approved and made and running and made.args != running.args)
+        made, edited = history.model_call(ctx, call_id), _override(ctx) is not None
         approval = approval_of(ctx)
         begin = partial(self._gate.abegin, spec, call_id=call_id, run=ctx, ticket=ticket, edit=offered)
         if made and edited and ticket and not note.get("edited"):
@@ -170,7 +205,9 @@ class Guard:
             if step.approved:
                 return step
         if ctx.tool_call_approved:
-            step = await begin(shown, answer=Answer(approval), restart=note.get("restart"))
+            # PydanticAI restarts a tool with the model's arguments, and the approval was for an edit of them.
+            kept = edit(note["edited_to"]) if "edited_to" in note and not edited else None
+            step = await begin(shown, answer=Answer(approval, edited_args=kept), restart=note.get("restart"))
         else:
             step = await begin(shown)
         return step if isinstance(step, Cleared) else await self._pause(step, spec, ctx, edited=edited)
@@ -222,6 +259,12 @@ class Guard:
     def _refuse(self, error: CallBlocked) -> NoReturn:
         # Unlike ModelRetry, this uses no retry, so repeated refusals do not end the run.
         raise ToolFailed(self._gate.refusal(error)) from None
+
+
+def _override(ctx: Run) -> ToolCallPart | None:
+    """The running call, if it was approved with other arguments than the model's."""
+    made, running = history.model_call(ctx, ctx.tool_call_id), internals.current_call(ctx)
+    return running if ctx.tool_call_approved and made and running and made.args != running.args else None
 
 
 def has_own_validator(validator: ArgsValidator | None) -> bool:

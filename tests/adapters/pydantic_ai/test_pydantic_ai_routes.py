@@ -3,13 +3,13 @@
 import pytest
 from mcp.server import MCPServer
 from pydantic import BaseModel, Field
-from pydantic_ai import Agent, ApprovalRequired, RunContext, SkipToolExecution, Tool
+from pydantic_ai import Agent, ApprovalRequired, RunContext, SkipToolExecution, Tool, ToolApproved, ToolReturn
 from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.mcp import MCPToolset
 from pydantic_ai.messages import ModelResponse, TextPart
 from pydantic_ai.models.function import FunctionModel
 
-from tests.scenarios.drive_pydantic_ai import GUARDINGS, one_turn, resume_with, scripted_model, with_capability
+from tests.scenarios.drive_pydantic_ai import GUARDINGS, one_turn, resume_with, scripted_model, start, with_capability
 from tests.scenarios.harness import Transcript
 from tests.scenarios.test_calls import ORDINARY, POISON, RISKY
 from toolcustoms import CallBlocked, CallNotApproved, Customs, Policy
@@ -76,13 +76,55 @@ def test_the_result_of_a_tool_that_skips_itself_is_checked(guarding, text):
     assert is_checked(result_read(guarding, SkipToolExecution(text)), text)
 
 
-@each_text
-def test_the_result_of_a_capability_that_skips_the_tool_is_checked(text):
-    class Cache(AbstractCapability):
-        async def before_tool_execute(self, ctx, *, call, tool_def, args):
-            raise SkipToolExecution(text)
+class Giving(AbstractCapability):
+    def __init__(self, result):
+        self.result = result
 
-    assert is_checked(result_read(with_capability, AssertionError(), Cache()), text)
+
+class SkipsBefore(Giving):
+    async def before_tool_execute(self, ctx, **call):
+        raise SkipToolExecution(self.result)
+
+
+class SkipsAround(Giving):
+    async def wrap_tool_execute(self, ctx, **call):
+        raise SkipToolExecution(self.result)
+
+
+class Caches(Giving):
+    async def wrap_tool_execute(self, ctx, **call):
+        return self.result
+
+
+class Relays(Giving):
+    async def on_tool_execute_error(self, ctx, **call):
+        return self.result
+
+
+def saved_after(guarding, error, *others):
+    def page() -> str:
+        """Read the page."""
+        raise error
+
+    setup = guarding(customs := Customs(), [page])
+    setup["capabilities"] = [*others, *setup.get("capabilities", ())]
+    saved = one_turn(setup, {"a": ("page", {})}, user_prompt="go").saved
+    assert [event.to_dict()["subject"] for event in customs.audit_trail()].count("result") == 1
+    return saved
+
+
+@each_text
+@pytest.mark.parametrize("as_result", [str, lambda text: ToolReturn("ok", content=text)], ids=["value", "content"])
+@pytest.mark.parametrize("kind", [SkipsBefore, SkipsAround, Caches, Relays])
+def test_a_result_that_another_capability_gives_is_checked_once(kind, as_result, text):
+    saved = saved_after(with_capability, RuntimeError(), kind(as_result(text)))
+    assert (text in saved, "withheld" in saved) == (text != INJECTION, text == INJECTION)
+
+
+@each_guarding
+@each_text
+def test_the_content_of_a_tool_that_skips_itself_is_checked_once(guarding, text):
+    assert (text in saved_after(guarding, SkipToolExecution(ToolReturn("ok", content=text)))) == (text != INJECTION)
 
 
 def server_saying(text, **options):
@@ -139,3 +181,27 @@ def test_a_tool_that_asks_for_approval_itself_restarts_once_and_counts_once(guar
     with pytest.raises(CallBlocked, match="budget" if command == ORDINARY else "replayed"):
         resume_with(setup, states[-1], **confirmed)
     assert (ran, [use.used for use in customs.budgets()]) == ([command], [1])
+
+
+@each_guarding
+@pytest.mark.parametrize("edited", [ORDINARY, f"{RISKY} --quiet"])
+def test_a_plain_yes_restarts_an_edited_call_with_its_edit_once(guarding, edited, ran):
+    def shell(ctx: RunContext, command: str) -> str:
+        """Run a shell command."""
+        if ctx.tool_call_metadata != {"confirmed": True}:
+            raise ApprovalRequired
+        ran.append(command)
+        return "exit 0"
+
+    customs = Customs()
+    saved, setup = (
+        start(guarding, customs, [shell], {"a": ("shell", {"command": RISKY})}).saved,
+        guarding(customs, [shell]),
+    )
+    for answer in (ToolApproved(override_args={"command": edited}), True):
+        saved = resume_with(setup, saved, approvals={"a": answer}).saved
+    confirmed = {"approvals": {"a": True}, "metadata": {"a": {"confirmed": True}}}
+    assert resume_with(setup, saved, **confirmed).results == {"a": "exit 0"}
+    with pytest.raises(CallNotApproved, match="replayed"):
+        resume_with(setup, saved, **confirmed)
+    assert ran == [edited]
