@@ -17,6 +17,9 @@ from toolcustoms_openai_agents.run_memory import memory
 from toolcustoms_openai_agents.tools import aguard_tool, guard_tool, guards_of, is_guarded
 
 AnyAgent = TypeVar("AnyAgent", bound=Agent[Any])
+Link = Agent[Any] | Handoff[Any, Any]
+
+_GUARDED_BY = "_toolcustoms_guarded_by"
 
 
 def guard_agent(customs: Customs, agent: AnyAgent, **options: Unpack[GateOptions]) -> AnyAgent:
@@ -33,23 +36,25 @@ def guard_agent(customs: Customs, agent: AnyAgent, **options: Unpack[GateOptions
 class _Copies:
     """Each agent is copied once, so handoffs that form a cycle still do."""
 
-    def __init__(self, gate: Gate, made: dict[int, tuple[Agent[Any], Agent[Any]]]) -> None:
-        self._gate, self._made = gate, made
+    def __init__(self, gate: Gate, made: dict[int, tuple[Agent[Any], Agent[Any]]], *, is_late: bool = False) -> None:
+        self._gate, self._made, self._is_late = gate, made, is_late
 
     def agent(self, agent: Agent[Any]) -> Agent[Any]:
         if id(agent) in self._made:
             return self._made[id(agent)][1]
+        if self._is_late and hasattr(agent, _GUARDED_BY):  # agents that were guarded apart, and then linked
+            return agent
         guarded = copy.copy(agent)
         self._made[id(agent)] = self._made[id(guarded)] = agent, guarded
         guarded.tools = [guard_tool(self._gate, self._with_inner_agent(tool)) for tool in agent.tools]
-        guarded.handoffs = [self._handoff(handoff) for handoff in agent.handoffs]
+        vars(guarded)["handoffs"] = [self._handoff(handoff) for handoff in agent.handoffs]
         guarded.mcp_servers = list(agent.mcp_servers)
         guarded.__class__ = self._listing_guarded_tools(type(agent), tuple(guarded.tools))
         return guarded
 
     def _for_one_run(self) -> _Copies:
         # Agents that are made while a run goes on must not be kept for ever.
-        return _Copies(self._gate, dict(self._made))
+        return _Copies(self._gate, dict(self._made), is_late=self._is_late)
 
     def _with_inner_agent(self, tool: Tool) -> Tool:
         inner = internals.inner_agent(tool)
@@ -60,7 +65,7 @@ class _Copies:
             self._gate.cannot_guard(tool.name, "its invoker was replaced; use guard_agent on the agent inside it")
         return moved or tool
 
-    def _handoff(self, handoff: Agent[Any] | Handoff[Any, Any]) -> Agent[Any] | Handoff[Any, Any]:
+    def _handoff(self, handoff: Link) -> Link:
         if isinstance(handoff, Agent):
             return self.agent(handoff)
 
@@ -69,6 +74,7 @@ class _Copies:
 
         guarded = copy.copy(handoff)
         guarded.on_invoke_handoff = invoke
+        setattr(guarded, _GUARDED_BY, ())
         if target := internals.handoff_target(handoff):
             internals.set_handoff_target(guarded, self.agent(target))
         return guarded
@@ -94,5 +100,29 @@ class _Copies:
             journal(run_context).note_instructions(prompt)
             return prompt
 
-        methods = {"get_all_tools": get_all_tools, "get_system_prompt": get_system_prompt}
-        return type(base.__name__, (base,), {**methods, "__module__": base.__module__})
+        def get_handoffs(agent: Agent[Any]) -> list[Link]:
+            """The SDK has no hook for listing them, and a saved state finds its agents here before any run."""
+            links: list[Link] = vars(agent)["handoffs"]
+            if isinstance(links, list) and not all(map(_is_settled, links)):
+                late = [_Copies(each._gate, dict(each._made), is_late=True) for each in layers]
+                links = vars(agent)["handoffs"] = [_through(late, link) for link in links]
+            return links
+
+        layers = (*getattr(base, _GUARDED_BY, ()), self)
+        members = {
+            "get_all_tools": get_all_tools,
+            "get_system_prompt": get_system_prompt,
+            "handoffs": property(get_handoffs, lambda agent, links: vars(agent).update(handoffs=links)),
+        }
+        return type(base.__name__, (base,), {**members, _GUARDED_BY: layers, "__module__": base.__module__})
+
+
+def _is_settled(link: object) -> bool:
+    return hasattr(link, _GUARDED_BY) or not isinstance(link, Agent | Handoff)
+
+
+def _through(layers: list[_Copies], link: Link) -> Link:
+    if not _is_settled(link):
+        for copies in layers:
+            link = copies._handoff(link)
+    return link

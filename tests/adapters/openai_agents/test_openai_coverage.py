@@ -188,6 +188,39 @@ async def test_a_handoff_target_is_guarded_pauses_and_may_hand_back(customs, not
     assert (ran, clerk.tools[0].needs_approval) == (["risky"], False)
 
 
+@pytest.mark.parametrize("link", [lambda agent: agent, handoff])
+@pytest.mark.parametrize("how", ["append", "assign", "clone"])
+async def test_a_handoff_that_is_added_later_is_guarded_also_on_resuming(customs, note, ran, link, how):
+    calls = [("transfer_to_clerk", {}), ("note", {"text": "risky"}), ("note", {"text": "forbidden"})]
+    model = scripted_agent([], calls).model
+
+    def build():
+        agent = guard_agent(customs, Agent(name="first", model=model))
+        links = [link(Agent(name="clerk", model=model, tools=[function_tool(note)], handoffs=[agent]))]
+        if how == "clone":
+            return agent.clone(handoffs=links)
+        agent.handoffs.extend(links) if how == "append" else setattr(agent, "handoffs", links)
+        return agent
+
+    saved, agent = (await Runner.run(build(), "go")).to_state().to_string(), build()
+    state = await RunState.from_string(agent, saved)
+    state.approve(state.get_interruptions()[0])
+    with pytest.raises(CallBlocked):
+        await Runner.run(agent, state)
+    assert ran == ["risky"]
+
+
+@pytest.mark.parametrize("link", [lambda agent: agent, handoff])
+@pytest.mark.parametrize("is_shared", [True, False])
+async def test_agents_that_were_guarded_apart_can_be_linked_in_a_cycle(customs, link, is_shared):
+    model = scripted_agent([], [("transfer_to_clerk", {}), ("transfer_to_first", {})]).model
+    first = guard_agent(customs, Agent(name="first", model=model))
+    clerk = guard_agent(customs if is_shared else Customs(), Agent(name="clerk", model=model))
+    first.handoffs.append(link(clerk))
+    clerk.handoffs.append(link(first))
+    assert (await Runner.run(first, "go")).last_agent.name == "first"
+
+
 @pytest.mark.parametrize("outer_guard", [guard_tools, lambda customs, tools: tools])
 async def test_a_block_inside_an_agent_tool_is_raised_and_the_original_is_unchanged(customs, note, ran, outer_guard):
     inner = scripted_agent([function_tool(note)], [("note", {"text": "forbidden"})] * 2)
