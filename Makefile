@@ -42,16 +42,20 @@ $(VENV)-lowest/.installed: pyproject.toml
 
 # The adapters' tests, at the lowest version that each allows of its framework, and at the newest that is published.
 # deepagents cannot be installed with constraints.txt, so its tests run only here.
-FRAMEWORKS := langchain openai_agents pydantic_ai
+FRAMEWORKS := langchain openai_agents pydantic_ai mcp
 FRAMEWORK_PACKAGES := -e . -e "adapters/langchain[langchain]" -e adapters/openai_agents -e adapters/pydantic_ai \
-	"pydantic-ai-slim[mcp]" langgraph-checkpoint-sqlite pytest pytest-asyncio pytest-xdist hypothesis redis pg8000
+	-e adapters/mcp "pydantic-ai-slim[mcp]" langgraph-checkpoint-sqlite pytest pytest-asyncio pytest-xdist hypothesis \
+	redis pg8000 vouch-protocol
 FRAMEWORK_TESTS := -m "not slow" -o python_files="test_*.py check_*.py" $(addprefix tests/adapters/,$(FRAMEWORKS)) \
 	tests/adapters/test_framework_checks.py tests/scenarios tests/test_released_runs.py
+# Of the slow tests, only these depend much on the MCP SDK's version: they use its HTTP client.
+MCP_HTTP_TESTS := tests/adapters/mcp/test_remote.py -k "expired or past_the_limit"
 # pip takes minutes to find versions of all these that fit together.
 UV_INSTALL = $(BIN)/uv pip install --quiet --system-certs --python
 
 test-frameworks-lowest: $(VENV)-frameworks-lowest/.installed
 	$(VENV)-frameworks-lowest/bin/python $(PYTEST) $(FRAMEWORK_TESTS)
+	$(VENV)-frameworks-lowest/bin/python $(PYTEST) $(MCP_HTTP_TESTS)
 
 $(VENV)-frameworks-lowest/.installed: pyproject.toml $(FRAMEWORKS:%=adapters/%/pyproject.toml) | $(INSTALLED)
 	$(PYTHON) -m venv --clear --without-pip $(@D)
@@ -64,6 +68,7 @@ test-frameworks-newest: $(INSTALLED)
 	$(UV_INSTALL) $(VENV)-frameworks-newest/bin/python $(FRAMEWORK_PACKAGES) "deepagents>=0.7.32"
 	$(BIN)/uv pip list --python $(VENV)-frameworks-newest/bin/python
 	$(VENV)-frameworks-newest/bin/python $(PYTEST) $(FRAMEWORK_TESTS)
+	$(VENV)-frameworks-newest/bin/python $(PYTEST) $(MCP_HTTP_TESTS)
 
 # The classifier example on a real model. It needs torch, so it gets an environment of its own.
 test-classifier: $(VENV)-classifier/.installed
