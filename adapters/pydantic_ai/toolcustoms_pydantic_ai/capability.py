@@ -34,15 +34,40 @@ from toolcustoms_pydantic_ai.toolset import CustomsToolset
 _output_scope: ContextVar[AsyncExitStack] = ContextVar("toolcustoms.output_scope")
 
 
-class CustomsCapability(AbstractCapability[AgentDepsT]):
-    """Guards the tools, toolsets, external tools and output functions of an agent, or of one run."""
-
-    def __init__(self, customs: Customs, **options: Unpack[GateOptions]) -> None:
-        self._guard = Guard(customs, **options)
+class _AroundTools(AbstractCapability[AgentDepsT]):
+    _guard: Guard
 
     # The inherited comparison would call two guards with different policies equal.
     __eq__ = object.__eq__
     __hash__ = object.__hash__
+
+    async def wrap_tool_execute(
+        self,
+        ctx: RunContext[AgentDepsT],
+        *,
+        call: ToolCallPart,
+        tool_def: ToolDefinition,
+        args: dict[str, Any],
+        handler: WrapToolExecuteHandler,
+    ) -> Any:
+        return await self._guard.around_capabilities(tool_def, ctx, lambda: handler(args))
+
+
+class _Outermost(_AroundTools[AgentDepsT]):
+    """A call is checked inside the other capabilities, and a result that they give can be seen only outside them."""
+
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+
+    def get_ordering(self) -> CapabilityOrdering:
+        return CapabilityOrdering(position="outermost")
+
+
+class CustomsCapability(_AroundTools[AgentDepsT]):
+    """Guards the tools, toolsets, external tools and output functions of an agent, or of one run."""
+
+    def __init__(self, customs: Customs, **options: Unpack[GateOptions]) -> None:
+        self._guard = Guard(customs, **options)
 
     @classmethod
     def get_serialization_name(cls) -> None:
@@ -52,7 +77,10 @@ class CustomsCapability(AbstractCapability[AgentDepsT]):
         return CapabilityOrdering(position="innermost")
 
     async def for_run(self, ctx: RunContext[AgentDepsT]) -> AbstractCapability[AgentDepsT]:
-        return CombinedCapability([_Outermost(self._guard), self])
+        """Inside a wrapper, such as `prefix_tools`, it may not take both ends of the chain."""
+        root = ctx.root_capability or (ctx.agent and ctx.agent.root_capability)
+        is_unwrapped = isinstance(root, CombinedCapability) and any(each is self for each in root.capabilities)
+        return CombinedCapability([_Outermost(self._guard), self]) if is_unwrapped else self
 
     def get_wrapper_toolset(self, toolset: AbstractToolset[AgentDepsT]) -> AbstractToolset[AgentDepsT]:
         return CustomsToolset(wrapped=toolset, checkpoint=self._guard)
@@ -108,27 +136,3 @@ class CustomsCapability(AbstractCapability[AgentDepsT]):
         if cleared := await self._guard.clear_output(spec, as_shown(args, function), ctx):
             await _output_scope.get().enter_async_context(cleared)
         return output
-
-
-class _Outermost(AbstractCapability[AgentDepsT]):
-    """A call is checked inside the other capabilities, and a result that they give can be seen only outside them."""
-
-    def __init__(self, guard: Guard) -> None:
-        self._guard = guard
-
-    __eq__ = object.__eq__
-    __hash__ = object.__hash__
-
-    def get_ordering(self) -> CapabilityOrdering:
-        return CapabilityOrdering(position="outermost")
-
-    async def wrap_tool_execute(
-        self,
-        ctx: RunContext[AgentDepsT],
-        *,
-        call: ToolCallPart,
-        tool_def: ToolDefinition,
-        args: dict[str, Any],
-        handler: WrapToolExecuteHandler,
-    ) -> Any:
-        return await self._guard.around_capabilities(tool_def, ctx, lambda: handler(args))

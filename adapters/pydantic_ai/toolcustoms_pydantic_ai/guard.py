@@ -70,7 +70,7 @@ class Guard:
             self._refuse(error)
         if cleared.repeated:
             async with cleared:
-                return await run(args)
+                return self._checked(await run(args), ctx)
         try:
             async with cleared:
                 with calling_tool(ctx):
@@ -101,6 +101,8 @@ class Guard:
     async def around_capabilities(self, definition: ToolDefinition, ctx: Run, run: Callable[[], Awaitable[Any]]) -> Any:
         """Checks a result that another capability gives in place of the tool's, such as from a cache or of an error."""
         call = (ctx.run_id, ctx.tool_call_id)
+        if call in self._returned:  # this is the inner of our two places in the chain
+            return await run()
         returned = self._returned[call] = []
         try:
             try:
@@ -126,6 +128,9 @@ class Guard:
         result, notice = await self.check(spec, result, ctx, ctx.tool_call_id, args)
         if notice:
             result = ToolReturn(notice, metadata=result.metadata) if isinstance(result, ToolReturn) else notice
+        return self._checked(result, ctx)
+
+    def _checked(self, result: Any, ctx: Run) -> Any:
         self._returned.get((ctx.run_id, ctx.tool_call_id), []).append(result)
         return result
 

@@ -4,7 +4,7 @@ import pytest
 from mcp.server import MCPServer
 from pydantic import BaseModel, Field
 from pydantic_ai import Agent, ApprovalRequired, RunContext, SkipToolExecution, Tool, ToolApproved, ToolReturn
-from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.capabilities import AbstractCapability, CombinedCapability, WrapperCapability
 from pydantic_ai.mcp import MCPToolset
 from pydantic_ai.messages import ModelResponse, TextPart
 from pydantic_ai.models.function import FunctionModel
@@ -205,3 +205,40 @@ def test_a_plain_yes_restarts_an_edited_call_with_its_edit_once(guarding, edited
     with pytest.raises(CallNotApproved, match="replayed"):
         resume_with(setup, saved, **confirmed)
     assert ran == [edited]
+
+
+ATTACHMENTS = {
+    "wrapped": lambda guard: [WrapperCapability(guard)],
+    "prefixed": lambda guard: [guard.prefix_tools("x")],
+    "lowered": lambda guard: [guard.with_authority("user")],
+    "combined": lambda guard: [CombinedCapability([guard, AbstractCapability()])],
+    "function": lambda guard: [lambda ctx: guard],
+    "with another guard": lambda guard: [guard, CustomsCapability(Customs())],
+}
+
+
+@pytest.mark.parametrize("for_one_run", [True, False])
+@pytest.mark.parametrize("how", ATTACHMENTS)
+def test_the_capability_can_be_attached_in_any_way(how, for_one_run):
+    def page() -> str:
+        """Read the page."""
+        return INJECTION
+
+    given, transcript = (
+        {"capabilities": [*ATTACHMENTS[how](CustomsCapability(Customs())), AbstractCapability()]},
+        Transcript(),
+    )
+    agent = Agent(scripted_model([("page", {})], transcript), tools=[page], **{} if for_one_run else given)
+    agent.run_sync("go", **given if for_one_run else {})
+    assert is_checked(*transcript.results, INJECTION)
+
+
+@pytest.mark.parametrize(("how", "kind"), [("wrapped", SkipsBefore), ("function", Relays), ("combined", SkipsBefore)])
+def test_a_capability_for_one_run_sees_what_another_gives(how, kind):
+    def page() -> str:
+        """Read the page."""
+        raise RuntimeError
+
+    others = [kind(ToolReturn("ok", content=INJECTION)), *ATTACHMENTS[how](CustomsCapability(Customs()))]
+    saved = one_turn({"tools": [page]}, {"a": ("page", {})}, user_prompt="go", capabilities=others).saved
+    assert "withheld" in saved and INJECTION not in saved
