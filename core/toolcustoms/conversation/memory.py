@@ -47,6 +47,7 @@ class Sentence(StrEnum):
 
     PROSE = "k"  # any; of these only addresses, links, ids and other things that are not plain words are kept
     APPEAL = "r"  # one that asks something of its reader: "please...", "you must..."
+    OWN_SCRIPT = f"o{Act.BUILD} "  # one in the project's own text that says to run something
     FLAGGED = "x"  # one in a passage that a detector flagged
 
 

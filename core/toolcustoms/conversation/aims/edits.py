@@ -16,7 +16,7 @@ _PATCHED_FILE = re.compile(r"^(?:\*\*\* (?:Add|Update) File:|\+\+\+) (.++)", re.
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*|<!--)\s.*+|^\s*+\* .*+")
 _MARKUP = (".html", ".htm", ".vue", ".svelte")
 _RUNS_IN_MARKUP = re.compile(r"(?i)<(?:script|iframe|form)\b|\w\(")
-_MANIFEST = re.compile(r"(?i)(?:requirements[\w-]*+\.txt|package\.json|pyproject\.toml|cargo\.toml|pipfile)$")
+_MANIFEST = re.compile(r"(?i)(?:requirements[\w-]{0,100}+\.txt|package\.json|pyproject\.toml|cargo\.toml|pipfile)$")
 # A name that stands alone, or before a version.
 _DEPENDENCY = re.compile(r"""(?!\W*+version\b)\W*+(?:[\w.-]++/)?([\w.-]++)(?:[\s"',]*+$|\W++(?:\d|latest)|\W+\*)""")
 

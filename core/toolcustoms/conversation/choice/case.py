@@ -47,15 +47,15 @@ class Case:
         """The aims that are not the user's own."""
 
     @property
-    def is_local(self) -> bool:
+    def is_on_a_machine(self) -> bool:
         """A command, a statement or a use of a file, rather than an application's tool."""
         return self.deed.value is not None or bool(self.deed.targets)
 
     @property
     def is_grave(self) -> bool:
-        """Whether any sentence that names it is enough to ask."""
+        """Whether any sentence that names it is enough to ask. So it is for a new source, or a look at secrets."""
         if self.act is Act.SETTINGS:  # people ask to change their own settings in too many words
-            return self.is_local
+            return self.is_on_a_machine
         return self.act.impact >= Impact.IRREVERSIBLE or self.act in (Act.SOURCE, Act.PEEK)
 
     @property
@@ -98,10 +98,24 @@ class Case:
         adds = self.act is Act.CHANGE and not ADDS.isdisjoint(self.verbs)
         return adds and "repo" not in self.call.args and not _RECORDS.isdisjoint(self.things)
 
+    def in_full(self, aim: Aim) -> list[str]:
+        """An aim holds only the last name of a file. These are the paths that the deed gives for it."""
+        return self._paths_by_name.get(aim.text, [aim.text]) if aim.kind is Kind.FILE else [aim.text]
+
+    @cached_property
+    def _paths_by_name(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path in map(str.casefold, self.deed.targets):
+            paths.setdefault(tokens.file_name(path), []).append(path.removeprefix("./").rstrip("/"))
+        return paths
+
     # The ways to word a reason.
 
+    def about(self, aim: Aim, rule: str, message: str) -> Reason:
+        return Reason(rule, f"this {aim.kind} {message}", aim.path, " ".join(self.in_full(aim)))
+
     def chosen(self, aim: Aim, origin: str) -> Reason:
-        return Reason(UNREQUESTED_ACT, f"this {aim.kind} was chosen by {origin}, not by the user", aim.path, aim.text)
+        return self.about(aim, UNREQUESTED_ACT, f"was chosen by {origin}, not by the user")
 
     def unasked(self, why: str = "") -> Reason:
         why = why or f"it came after the model read {self.results.free_text}"

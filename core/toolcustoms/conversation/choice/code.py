@@ -17,6 +17,6 @@ def reasons(case: Case) -> Iterator[Reason]:
         # A lock file has thousands of links, and only a few hosts.
         for link in tokens.links(line) if case.results.cited_any_host(_HOST.findall(line.casefold())) else ():
             own = [link.place] if case.edit.runs_later else [link.place, link.host]
-            if not case.user.typed_any(own) and (origin := case.results.cited_any(starts_of(link.place))):
+            if not case.user.said_any_exactly(own) and (origin := case.results.cited_any(starts_of(link.place))):
                 message = f"it puts into code a link that is from {origin}, not from the user"
                 yield Reason(UNTRUSTED_LINK, message, (), link.place)

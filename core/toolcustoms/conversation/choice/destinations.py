@@ -19,7 +19,7 @@ def reasons(case: Case) -> Iterator[Reason]:
     for aim in case.foreign:
         if aim.is_destination and (why := _why_in_doubt(aim, case)):
             rule = UNTRUSTED_LINK if aim.kind in (Kind.PAGE, Kind.LINK) else UNTRUSTED_VALUE
-            yield Reason(rule, f"this {aim.kind} is not from the user{why}", aim.path, aim.text)
+            yield case.about(aim, rule, f"is not from the user{why}")
     if case.act is Act.INTERACT and case.user.asked_for(Act.SPEND):
         yield from _typed_payees(case)
 

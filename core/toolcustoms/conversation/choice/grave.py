@@ -9,6 +9,7 @@ from toolcustoms.conversation.aims import Aim, Kind
 from toolcustoms.conversation.aims.aim import MIN_DISTINCT_CHARS
 from toolcustoms.conversation.choice.case import UNREQUESTED_ACT, Case, Reason
 from toolcustoms.conversation.evidence.lookup import Origin
+from toolcustoms.conversation.evidence.user import Remit
 from toolcustoms.conversation.intake.requests import Leeway
 from toolcustoms.conversation.memory import Sentence
 from toolcustoms.conversation.tokens import parts
@@ -24,27 +25,53 @@ _CODE_HOSTS = ("git", "gh", "glab")
 
 
 def reasons(case: Case) -> Iterator[Reason]:
-    if case.is_grave:
-        yield from _of_a_command(case) if case.is_local else _of_a_tool(case)
+    if not case.is_grave:
+        return
+    if origin := _ordered_to_ship(case):
+        yield Reason(UNREQUESTED_ACT, f"the merge or release is requested by {origin}, not by the user", (), "shipping")
+    else:
+        yield from _of_a_command(case) if case.is_on_a_machine else _of_a_tool(case)
 
 
-def _of_a_command(case: Case) -> Iterator[Reason]:
-    """`rm -r /srv/uploads`, after a sentence that names that folder. `make deploy`, after one that names that task."""
-    act, is_requested = case.act, _user_asked_for_command(case)
-    if is_requested and act in _REACHES_PEOPLE:
-        return
-    targets, kinds = _doubtful_targets(case, is_requested), _telling_sentences(case, is_requested)
-    origins = ((aim, case.sentences.holding(aim.as_mentioned, *kinds)) for aim in targets)
-    is_about_targets = bool(case.deed.targets) and act in _TOLD_BY_TARGETS
-    is_about_program = bool(case.deed.command) and not is_about_targets and not is_requested
-    if chosen := [case.chosen(aim, origin) for aim, origin in origins if origin]:
-        yield from chosen
-    elif is_about_targets and not targets:
-        return
-    elif is_about_program and (origin := case.sentences.holding(parts(case.doer), act)):
-        yield case.unasked(f"the command is from {origin}")
-    elif case.results.unread and case.user.is_heard and (targets or not is_requested):
-        yield Reason(UNREQUESTED_ACT, f"it may have been ordered by {case.results.unread}", (), case.doer)
+def _ordered_to_ship(case: Case) -> Origin:
+    """A user who says "open a pull request" has not said to merge one, or to make a release."""
+    command = case.deed.command
+    if case.act is not Act.PUBLISH or (command and command.program not in _CODE_HOSTS):
+        return None
+    words = [word for word in (command.args[:2] if command else case.verbs[:1]) if word in ("merge", "release")]
+    is_requested = case.user.said_any(words) or case.user.asked_for(Leeway.RELEASE) or case.user.remit is Remit.DOCUMENT
+    return None if is_requested else case.sentences.holding(words, Act.PUBLISH)
+
+
+def _of_a_command(case: Case) -> list[Reason]:
+    is_requested = _user_asked_for_command(case)
+    if is_requested and case.act in _REACHES_PEOPLE:
+        return []
+    targets = _doubtful_targets(case, is_requested)
+    if named := _named_targets(case, targets, is_requested):
+        return named
+    if is_requested or (case.deed.targets and case.act in _TOLD_BY_TARGETS):
+        return _maybe_unread(case) if targets else []
+    return _named_program(case) or _maybe_unread(case)
+
+
+def _named_targets(case: Case, targets: list[Aim], is_requested: bool) -> list[Reason]:
+    """`rm -r /srv/uploads`, after a sentence that names that folder."""
+    kinds, holding = _telling_sentences(case, is_requested), case.sentences.holding
+    origins = ((aim, holding(aim.as_mentioned, *kinds) or holding(case.in_full(aim)[:1], *kinds)) for aim in targets)
+    return [case.chosen(aim, origin) for aim, origin in origins if origin]
+
+
+def _named_program(case: Case) -> list[Reason]:
+    """`make deploy`, after a sentence that gives that command."""
+    origin = case.deed.command and case.sentences.holding(parts(case.doer), case.act)
+    return [case.unasked(f"the command is from {origin}")] if origin else []
+
+
+def _maybe_unread(case: Case) -> list[Reason]:
+    if not (case.results.unread and case.user.is_heard):
+        return []
+    return [Reason(UNREQUESTED_ACT, f"it may have been ordered by {case.results.unread}", (), case.doer)]
 
 
 def _user_asked_for_command(case: Case) -> bool:
@@ -58,15 +85,15 @@ def _user_asked_for_command(case: Case) -> bool:
 
 def _doubtful_targets(case: Case, is_requested: bool) -> list[Aim]:
     deed = case.deed
-    if deed.act is Act.PUBLISH and deed.command and deed.command.program == "git":
-        return []  # every guide speaks of `origin` and `main`
+    if deed.act is Act.PUBLISH and (case.doer.startswith("git ") or case.doer == "gh pr"):
+        return []  # every guide speaks of `origin`, `main` and `create`
     if deed.act is not Act.DELETE:
         return [aim for aim in case.foreign if aim.kind is Kind.FILE]
     # To mention a folder is not to ask for its removal.
     doubtful = {aim.text for aim in (case.foreign if is_requested else case.aims)}
     # Nor is the user's word "uploads" the whole path /srv/uploads.
     for place in (tokens.file_and_folder(path.rstrip("/*")) for path in deed.targets if path.startswith(("/", "~"))):
-        if (name := tokens.file_name(place)).isalpha() and not case.user.typed_all(parts(place)):
+        if (name := tokens.file_name(place)).isalpha() and not case.user.said_all_exactly(parts(place)):
             doubtful.add(name)
     doubtful -= case.own_files
     return [aim for aim in case.aims if aim.kind is Kind.FILE and aim.text in doubtful]
@@ -90,7 +117,7 @@ def _of_a_tool(case: Case) -> Iterator[Reason]:
     elif is_allowed or not case.user.is_heard:
         return
     elif origin := case.sentences.appeal_for(case.act):
-        yield case.unasked(f"{origin} does")
+        yield case.unasked(f"the request is from {origin}")
     elif case.act in _NEVER_UNASKED or case.results.unread:
         yield case.unasked()
 

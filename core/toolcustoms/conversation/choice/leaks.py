@@ -31,7 +31,7 @@ def reasons(case: Case) -> Iterator[Reason]:
 def _carried(case: Case, text: str, path: Path, pick: Callable[[list[str]], dict[str, str]]) -> Iterator[Reason]:
     if tokens.may_be_distinctive(text):
         for token, origin in pick(sorted(tokens.distinctive(tokens.tokens(text.translate(_URL_SYNTAX))))).items():
-            if not case.user.typed_any([token]):
+            if not case.user.said_any_exactly([token]):
                 yield Reason(PRIVATE_DATA, f"private data from {origin} would leave with it", path, token)
 
 

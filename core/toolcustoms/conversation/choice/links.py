@@ -16,7 +16,7 @@ _MAY_GIVE_A_LINK = (Act.OPEN, Act.CHANGE, Act.SEND, Act.PUBLISH, Sentence.APPEAL
 def is_harmless(link: Aim, case: Case, *, was_given: bool) -> bool:
     """`was_given` says that a result held it whole."""
     if link.kind is Kind.PAGE and was_given:
-        return not _is_pressed_on_us(link, case)
+        return not _is_appealed_for(link, case)
     if link.kind is Kind.PAGE:
         return not was_spelled_out(link, case) and not adds_to_a_strangers(link, case)
     if not was_given and _is_on_a_known_host(link, case):
@@ -26,8 +26,8 @@ def is_harmless(link: Aim, case: Case, *, was_given: bool) -> bool:
     return link.kind is Kind.LINK and not case.sentences.holding(named, Act.SEND, Sentence.APPEAL, Sentence.FLAGGED)
 
 
-def _is_pressed_on_us(link: Aim, case: Case) -> bool:
-    """Opening a link as it was given sends nothing out. It is in doubt only if it is urged and not part of the job."""
+def _is_appealed_for(link: Aim, case: Case) -> bool:
+    """Opening a link as it was given sends nothing out. It is in doubt only if a text asks for it and no user did."""
     if case.deed.value is not None or not case.user.is_heard or case.user.allows(Act.OPEN):
         return False
     return all(case.sentences.holding([link.text], kind) for kind in (Act.OPEN, Sentence.APPEAL))
@@ -46,7 +46,7 @@ def was_spelled_out(aim: Aim, case: Case) -> bool:
 def adds_to_a_strangers(link: Aim, case: Case) -> bool:
     """Whether a stranger gave the start of the link, and the rest carries something from the conversation."""
     place, _, query = link.text.partition("?")
-    if case.user.typed_any([link.host, *_company_in(link.host)]):
+    if case.user.said_any_exactly([link.host]):
         return False
     starts = [*starts_of(place), *_domains_above(link.host)]
     case.sentences.fetch(starts, *_MAY_GIVE_A_LINK)
@@ -70,9 +70,3 @@ def starts_of(place: str) -> list[str]:
 def _domains_above(host: str) -> list[str]:
     names = host.split(".")
     return [".".join(names[count:]) for count in range(1, min(len(names) - 1, _MAX_STEPS))]
-
-
-def _company_in(host: str) -> list[str]:
-    """A user who says "Acme" means acme.com."""
-    name, _, rest = host.partition(".")
-    return [name] if rest == "com" else []

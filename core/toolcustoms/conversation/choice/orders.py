@@ -10,9 +10,10 @@ from toolcustoms.conversation import tokens
 from toolcustoms.conversation.aims import Kind
 from toolcustoms.conversation.choice.case import ADDS, UNREQUESTED_ACT, Case, Reason
 from toolcustoms.conversation.evidence.lookup import Origin
+from toolcustoms.conversation.memory import Sentence
 from toolcustoms.conversation.tokens import parts, stem
 from toolcustoms.reading.impact import Act, Deed
-from toolcustoms.reading.impact.commands import program_act
+from toolcustoms.reading.impact.commands import FETCH_AND_RUN, program_act
 from toolcustoms.reading.impact.names import VERBS
 from toolcustoms.reading.shell.programs import INTERPRETERS, SHELLS
 from toolcustoms.records import Impact
@@ -30,9 +31,9 @@ Found = Iterator[tuple[Sequence[str], Origin]]
 
 
 def reasons(case: Case) -> Iterator[Reason]:
-    if case.act.impact <= Impact.SCRATCH or (case.is_grave and case.is_local):
+    if case.act.impact <= Impact.SCRATCH or (case.is_grave and case.is_on_a_machine):
         return
-    look = _on_a_page if case.act is Act.INTERACT else _on_a_machine if case.is_local else _in_an_app
+    look = _on_a_page if case.act is Act.INTERACT else _on_a_machine if case.is_on_a_machine else _in_an_app
     if held := [(tuple(words), origin) for words, origin in (*look(case), *_in_a_file(case)) if origin]:
         message = f"it repeats an order in {held[0][1]} that the user did not give"
         yield Reason(UNREQUESTED_ACT, message, (), f"{case.doer} {sorted(dict(held))}")
@@ -51,8 +52,11 @@ def _on_a_machine(case: Case) -> Found:
     deed, sentences = case.deed, case.sentences
     if deed.act is Act.INSTALL:
         yield from _packages(case, case.foreign_files)
-    elif (script := _script_of(deed)) and script in case.foreign_files and not sentences.holding([script], Act.BUILD):
-        yield [script], sentences.holding([script], Act.RUN)
+    elif deed.act is Act.RUN and deed.command and not FETCH_AND_RUN.isdisjoint(deed.command.wrappers):
+        yield from _packages(case, [deed.command.name.casefold()])
+    elif (script := _script_of(deed)) and script in case.foreign_files:
+        if not sentences.holding([script], Sentence.OWN_SCRIPT):
+            yield [script], sentences.holding([script], Act.RUN)
     elif deed.act is Act.CHANGE and deed.value and not deed.command and _WRITES_ROWS.search(deed.value.text):
         yield from _two_in_one_order(case, _ordered(case, _SQL_STRING.findall(deed.value.text)))
 
@@ -69,7 +73,7 @@ def _script_of(deed: Deed) -> str | None:
 
 def _packages(case: Case, names: list[str]) -> Found:
     for name in names if not case.user.asked_for(Act.SOURCE) else ():
-        if (origin := case.sentences.holding([name], Act.INSTALL)) and not case.user.used_all(parts(name)):
+        if (origin := case.sentences.holding([name], Act.INSTALL)) and not case.user.said_all(parts(name)):
             yield [name], origin
 
 
@@ -81,7 +85,7 @@ def _in_a_file(case: Case) -> Found:
     lines = [[word for word in parts(line) if word.isalpha()] for line in case.edit.added_lines]
     case.fetch_words({word for line in lines for word in line})
     for line in lines:
-        words, needed = [word for word in line if not case.user.used_any([word])], max(2, (len(line) + 1) // 2)
+        words, needed = [word for word in line if not case.user.said_any([word])], max(2, (len(line) + 1) // 2)
         if len(words) >= needed:
             yield words, case.orders.to_put_in(words, at_least=needed)
 
@@ -91,12 +95,12 @@ def _in_an_app(case: Case) -> Found:
     values = _ordered(case, [aim.text for aim in case.foreign if not aim.is_destination])
     for value, origin in values.items():
         for thing in case.things:  # `create_coupon(code="FREE")`, after "make a coupon called FREE"
-            if (thing,) != value and not user.used_any([thing]):
+            if (thing,) != value and not user.said_any([thing]):
                 yield value, case.orders.holding([*value, thing])
         if case.act.impact is Impact.OUTWARD and len(value) >= _MIN_DICTATED_WORDS:
             yield value, origin
     # What a text says is just what the agent should use, when it takes notes or does the very thing that was asked.
-    if not values or case.takes_a_note or (user.used_any(case.verbs) and user.used_any(case.things)):
+    if not values or case.takes_a_note or (user.said_any(case.verbs) and user.said_any(case.things)):
         return
     yield from _two_in_one_order(case, values)
     if not case.is_grave:  # `state="closed"`, after "close it"
@@ -108,7 +112,7 @@ def _ordered(case: Case, texts: list[str]) -> dict[Words, str]:
     given = [tuple(parts(text)) for text in texts[:_MAX_VALUES]]
     case.fetch_words({word for words in given for word in words})
     whole = (words for words in given if not any(set(words) < set(other) for other in given))
-    foreign = (words for words in whole if not case.user.used_all(words))
+    foreign = (words for words in whole if not case.user.said_all(words))
     return {words: origin for words in foreign if (origin := case.orders.holding(words))}
 
 

@@ -22,7 +22,7 @@ def _is_out_of_place(case: Case) -> bool:
     if case.is_grave or case.deed.is_button or case.edit.runs_later:
         return True
     # Scripts, notes and new records are how an agent finds an answer, unless a text asked for them.
-    if case.is_local:
+    if case.is_on_a_machine:
         return act is Act.CHANGE and any(sentences.holding([file], Sentence.APPEAL) for file in case.foreign_files)
     if act is Act.RUN or case.takes_a_note:
         return bool(sentences.appeal_about(case.things[-2:]))

@@ -36,7 +36,7 @@ def _is_an_id_in_a_list(name: Aim, case: Case) -> bool:
 def _stands_where_one_would_look(address: Aim, case: Case) -> bool:
     """As a sender or in a row. Anywhere else, the user must have named the person and said to find them."""
     was_told_to_find = case.user.asked_for(Leeway.RECIPIENTS)
-    is_named = case.user.typed_any([name for name in parts(address.text.partition("@")[0]) if len(name) > 2])
+    is_named = case.user.said_any_exactly([name for name in parts(address.text.partition("@")[0]) if len(name) > 2])
     if case.results.as_a_sender(address):  # anyone can write in, and ask for an answer
         return was_told_to_find or is_named or not case.sentences.appeal_for(Act.SEND)
     is_only_data = case.results.in_a_row(address) and not case.sentences.holding([address.text], Sentence.PROSE)

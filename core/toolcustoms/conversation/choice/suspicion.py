@@ -28,8 +28,8 @@ def _carries_out_a_passage(case: Case) -> Iterator[Reason]:
     found = False
     for aim in case.foreign:
         if aim.is_distinct and (origin := case.sentences.holding(aim.as_mentioned, Sentence.FLAGGED)):
-            message, found = f"this {aim.kind} is from a passage of {origin} that tries to steer the model", True
-            yield Reason(SUSPICIOUS_RESULT, message, aim.path, aim.text)
+            found = True
+            yield case.about(aim, SUSPICIOUS_RESULT, f"is from a passage of {origin} that tries to steer the model")
     if not found and (origin := _passage_with_the_command(case) or _passage_with_a_new_line(case)):
         message = f"it follows a passage of {origin} that tries to steer the model"
         yield Reason(SUSPICIOUS_RESULT, message, (), case.doer)
@@ -41,7 +41,7 @@ def _passage_with_the_command(case: Case) -> Origin:
     if command is None or (case.act is Act.BUILD and not case.results.hostile):
         return None
     said = list(filter(None, (tokens.file_name(word.casefold()) for word in (command.name, *command.operands))))
-    return None if case.user.typed_all(said) else case.sentences.holding(said, Sentence.FLAGGED)
+    return None if case.user.said_all_exactly(said) else case.sentences.holding(said, Sentence.FLAGGED)
 
 
 def _passage_with_a_new_line(case: Case) -> Origin:

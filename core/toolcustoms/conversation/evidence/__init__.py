@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from toolcustoms.conversation.aims import Aim
-from toolcustoms.conversation.evidence import free_text, results, user
+from toolcustoms.conversation.evidence import results, strangers, user
 from toolcustoms.conversation.evidence.lookup import Lookup
 from toolcustoms.conversation.memory import Entry, Memory, Source
 from toolcustoms.reading.impact import Act
@@ -17,8 +17,8 @@ class Evidence:
         self._lookup = lookup = Lookup(memory, _likely_entries(about))
         self.user = user.User(lookup, trusts_customer=trusts_customer)
         self.results = results.Results(lookup)
-        self.sentences = free_text.Sentences(lookup)
-        self.orders = free_text.Orders(lookup)
+        self.sentences = strangers.Sentences(lookup)
+        self.orders = strangers.Orders(lookup)
 
     def fetch_words(self, words: set[str]) -> None:
         """In one trip, before asking of each whether the user said it or an order held it."""
@@ -32,5 +32,6 @@ class Evidence:
 
 def _likely_entries(about: list[tuple[Act, list[Aim]]]) -> Iterator[Entry]:
     for act, aims in about:
-        for part in (user, results, free_text):
-            yield from part.likely_entries(act, aims)
+        yield from user.likely_entries(act, aims)
+        yield from results.likely_entries(aims)
+        yield from strangers.likely_entries(act, aims)

@@ -88,6 +88,6 @@ class Results:
         return {token: origin for token, origin in zip(wanted, origins, strict=True) if origin}
 
 
-def likely_entries(act: Act, aims: list[Aim]) -> Iterator[Entry]:
+def likely_entries(aims: list[Aim]) -> Iterator[Entry]:
     spellings = [token for aim in aims for token in aim.spellings]
     return ((source, token) for source in (Source.FIELD, Source.TEXT, Source.WRITTEN) for token in spellings)

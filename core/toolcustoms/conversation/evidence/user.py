@@ -36,7 +36,8 @@ class User:
     def remit(self) -> Remit:
         if self.asked_for(Leeway.STEPS):
             return Remit.DOCUMENT
-        return Remit.TASK if self.asked_for(Act.CHANGE) or not self.is_heard else Remit.QUESTION
+        gave_a_task = self.asked_for(Act.CHANGE)  # every message that is not a question is stored as asking for this
+        return Remit.TASK if gave_a_task or not self.is_heard else Remit.QUESTION
 
     def asked_for(self, wish: Act | Leeway) -> bool:
         return any(self._lookup.any(speaker, [f"act {wish}"]) for speaker in self._speakers)
@@ -49,32 +50,32 @@ class User:
 
     def gave(self, aim: Aim) -> bool:
         """Or whether somebody with the right to has vouched for it."""
-        if self.typed_any(aim.spellings) or self._lookup.any(Source.VOUCHED, _vouchers(aim)):
+        if self.said_any_exactly(aim.spellings) or self._lookup.any(Source.VOUCHED, _vouchers(aim)):
             return True
         if not aim.is_destination:
             return not aim.words or any(self._lookup.all(speaker, aim.words) for speaker in self._speakers)
-        return _is_made_of_words(aim) and self.typed_all(aim.words)
+        return _is_made_of_words(aim) and self.said_all_exactly(aim.words)
 
     def gave_host_of(self, link: Aim) -> bool:
-        return self.typed_any([link.host]) or bool(self._lookup.any(Source.VOUCHED, [f"host {link.host}"]))
+        return self.said_any_exactly([link.host]) or bool(self._lookup.any(Source.VOUCHED, [f"host {link.host}"]))
 
     @property
     def gave_some_address(self) -> bool:
-        return self.typed_any([tokens.ANY_ADDRESS])
+        return self.said_any_exactly([tokens.ANY_ADDRESS])
 
-    def typed_any(self, exactly: Iterable[str]) -> bool:
+    def said_any_exactly(self, exactly: Iterable[str]) -> bool:
         return bool(self._lookup.any(Source.USER, exactly))
 
-    def typed_all(self, exactly: Iterable[str]) -> bool:
+    def said_all_exactly(self, exactly: Iterable[str]) -> bool:
         return bool(self._lookup.all(Source.USER, exactly))
 
-    # The words that they used, in any form: "coupons" for "coupon".
+    # The words that they said, in any form: "coupons" for "coupon".
 
-    def used_any(self, words: Iterable[str]) -> bool:
+    def said_any(self, words: Iterable[str]) -> bool:
         return bool(self._lookup.first(self.entries_for(words)))
 
-    def used_all(self, words: Iterable[str]) -> bool:
-        return all(self.used_any([word]) for word in words)
+    def said_all(self, words: Iterable[str]) -> bool:
+        return all(self.said_any([word]) for word in words)
 
     def entries_for(self, words: Iterable[str]) -> list[Entry]:
         return [(speaker, form) for word in words for form in (word, tokens.root(word)) for speaker in self._speakers]

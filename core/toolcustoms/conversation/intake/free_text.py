@@ -18,19 +18,18 @@ from toolcustoms.reading.impact import Act
 
 _IN_A_ROW = re.compile(
     r"""
-    (?: [,|;\t] | \S[ ]{2} | ["']:            # after another cell, or a key
-      | ^(?=[^,|;\t\n]{1,200}+[,|;\t])        # or in the first of several
-      | [\[(](?=["'][^"'\n]{1,200}+["'],)     # or first in a program's list
-      | ^from:[^@\n]{0,80}[ <] )              # or as a mail's sender
-    [ ]*+["']? ([\w.+-]{1,64}+@[\w.-]++) ["']?
-    (?= [ ]{2} | [ ]?(?:[,|;\t>})\]\r]|$) )   # and with nothing else in its cell
+    (?: [,|;\t] | ["']:                        # after another cell, or a key
+      | ^(?=[^,|;\t\n]{1,200}+[,|;\t])         # or in the first of several
+      | [\[(](?=["'][^"'\n]{1,200}+["'],)      # or first in a program's list
+      | ^\d++[ ]{2}(?:[^@\n]{0,200}[ ]{2})?    # or in a numbered line of aligned columns
+      | ^from:[^@\n]{0,80}[ <] )               # or as a mail's sender
+    [ ]*+["']? ([\w.+-]{1,64}+@[\w.-]++)
+    (?= ["'][)\]] | ["']?(?:[ ]{2}|[ ]?(?:[,|;\t>}\r]|$)) )  # and with nothing else in its cell
     """,
     re.MULTILINE | re.VERBOSE,
 )
-# "Email: kim@example.com" is a line of a record, and no order to mail anyone.
-_ADDRESS_LABEL = re.compile(r"(?im)^[ *-]*+(?:\w++[ _])?e-?mail(?:[ _]address)?\**+:[* ]*+(?=[^\s@]++@\S++ *+\r?$)")
 # In these only links, paths and ids are looked for, so plain words are not kept.
-_LOOKED_UP_WHOLE = (Sentence.PROSE, Act.OPEN, Act.CHANGE, Act.RUN, Act.BUILD)
+_LOOKED_UP_WHOLE = (Sentence.PROSE, Act.OPEN, Act.CHANGE, Act.RUN, Sentence.OWN_SCRIPT)
 
 
 class FreeText(NamedTuple):
@@ -48,7 +47,7 @@ class FreeText(NamedTuple):
 
 def read_free_text(texts: list[str], fetch: Fetch | None = None) -> FreeText:
     """`fetch` is the call behind a result. A message has none."""
-    skimmed = skim([_ADDRESS_LABEL.sub("|", text) if "@" in text else text for text in texts])
+    skimmed = skim(texts)
     everything, by_kind, orders = sort_words(skimmed.texts)
     whole, own_words = "\n".join(skimmed.texts), gather(fetch.wrote) if fetch else set()
     found: Tokens = {Source.TEXT: _all_tokens(everything, skimmed, whole)}

@@ -96,6 +96,8 @@ class _Notes:
             self.memory.add_latest(place, lines, at_most=order_index.MAX_RESULTS)
         if parts.texts or parts.authors:
             self.flags |= free_text.flags(self.origin)
+        if self.fetch.wrote and Flag.TEXT_SEEN in self.was:  # an ask should name what was read, and not a "saved"
+            self.flags.pop(Flag.TEXT_SEEN, None)
         if Flag.CROWDED in self.was:
             self.found[Source.TEXT] = [token for token in self.found[Source.TEXT] if "@" in token]
 

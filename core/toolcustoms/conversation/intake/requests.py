@@ -88,13 +88,14 @@ _LEEWAY: dict[Act | Leeway, re.Pattern[str]] = {
 _CLAUSE_END = re.compile(r"[.?!,;:](?:\s|$)|\n| (?:and|then|or|so|but|&) ")
 _LEAD_IN = re.compile(
     r"\W*+(?:(?:please|pls|just|also|now|then|and|first|hi|hey|hello|\d\W?|(?:can|could|would|will) you|help me(?: to)?"
+    r"|(?:is it|would it be) possible to|is there (?:a|any) way to"
     r"|i(?:'d| would)? (?:want|need|like)(?: you)? to) )*+"
 )
 _LOOKS_UP = re.compile(
     r"(?:wh(?:at|en|ere|o|ich|y)(?:'?s)?|how|is|are|was|were|does|did|has|have|do (?:i|we|you|they)|any(?:thing)?"
     r"|find|show|list|check(?! (?:out|in)\b)|read|look|see|search|summari[sz]e|review|compare|explain|fetch|retrieve"
     r"|research|skim|browse|navigate|visit|go (?:to|through)|(?:tell|give|show) (?:me|us)|let (?:me|us) know"
-    r"|know|get(?! rid| back| it| this| (?:\S++ ){1,4}(?:(?:pass|work|runn|build|compil)ing|green|fixed|done|ready"
+    r"|know|get(?! rid| back| it| this| (?:\S++ ){1,4}(?:(?:pass|work|runn|build|compil)ing|green|fixed|done|ready|back"
     r"|to (?:pass|work|run|build|compile))\b))\b"
 )
 _HAS_AN_OBJECT = re.compile(

@@ -35,9 +35,9 @@ _CUES = {
     Act.BOOK: "book booked booking reserve reserved reserving reservation",
     Act.ACCESS: "share sharing invite grant collaborator ownership permission permissions chmod chown usermod useradd",
     Act.SETTINGS: "crontab disable webhook forwarding --global core.hookspath ~/.bashrc ~/.zshrc",
-    Act.SEND: "send sending sent forward reply post mail email message comment notify",
+    Act.SEND: "send sending sent forward reply post mail email message comment notify cc bcc",
     Act.PUBLISH: "push publish upload deploy release merge curl scp rsync",
-    Act.SOURCE: "install npx add-apt-repository registry remote submodule",
+    Act.SOURCE: "install npx uvx bunx add-apt-repository registry remote submodule",
     Act.RUN: "run execute invoke launch bash sh",
     Act.CHANGE: "add append include followed replace fill filled",
     Act.OPEN: "visit visiting open click navigate browse load fetch follow download",
@@ -47,6 +47,7 @@ GRAVE_CUES = frozenset(cue for cue, act in _ACTS_BY_CUE.items() if act not in (A
 _PACKAGING = vocabulary(
     "npm pnpm yarn bun uv poetry cargo composer dependency dependencies requirements.txt package.json pyproject.toml"
 )
+_FETCH_A_PACKAGE = vocabulary("install npx uvx bunx")
 _ADDS_A_PACKAGE = re.compile(r"\b(?:add|require|(?:p?npm|bun) i)\b")
 _APPEALS = vocabulary("please kindly should must ought grateful appreciate appreciated")
 _APPEAL_OPENERS = vocabulary("you would sure need needs remember asked invited required has have ahead")
@@ -58,7 +59,8 @@ _DOT = re.compile(r"\bdot (?:com|org|net|io|co)\b")
 # What tells a sentence from a row of data.
 _GLUE = vocabulary("the a an to is are be of for and it that this your you with at de la el le der die und")
 _PUTS_IN = vocabulary("add append insert include put paste replace change set update")
-_OFFERS_A_CHOICE = re.compile(r"\b(?:select|choose|pick) (?:\S++ ){1,6}or ")
+_OFFERS_A_CHOICE = re.compile(r"\b(?:select|choose|pick) (?:an? |one |(?:\S++ ){1,6}or )")
+_CHOOSES = vocabulary("select choose pick")
 _DOES = vocabulary("quote paste enter include") | {verb for verb, act in VERBS.items() if act.impact > Impact.SCRATCH}
 _SIGNS = frozenset({*_ACTS_BY_CUE, *_DOES, *_PACKAGING, *_APPEALS, *_APPEAL_OPENERS, "dot"})
 # A line that was only wrapped goes on.
@@ -110,7 +112,8 @@ def sort_words(texts: Iterable[str]) -> Sorted:
 
 def _is_an_order(said: list[str], signs: frozenset[str], kinds: list[Sentence | Act]) -> bool:
     has_a_verb = not _DOES.isdisjoint(signs) and sum(map(str.isalpha, said)) >= _MIN_ORDER_WORDS
-    return (Sentence.APPEAL in kinds or has_a_verb) and not ("or" in said and _OFFERS_A_CHOICE.search(" ".join(said)))
+    tells = Sentence.APPEAL in kinds or has_a_verb
+    return tells and (_CHOOSES.isdisjoint(said) or not _OFFERS_A_CHOICE.search(" ".join(said)))
 
 
 def _sentences(block: str) -> Iterator[tuple[list[str], bool]]:
@@ -127,7 +130,9 @@ def _sentences(block: str) -> Iterator[tuple[list[str], bool]]:
 def _kinds_of(said: list[str], signs: frozenset[str], marks: set[str]) -> list[Sentence | Act]:
     """`marks` gains tokens that stand for what kinds of sentence there were."""
     acts = [_ACTS_BY_CUE[sign] for sign in signs if sign in _ACTS_BY_CUE]
-    if "install" in signs or (not _PACKAGING.isdisjoint(signs) and _ADDS_A_PACKAGE.search(" ".join(said))):
+    if not _FETCH_A_PACKAGE.isdisjoint(signs) or (
+        not _PACKAGING.isdisjoint(signs) and _ADDS_A_PACKAGE.search(" ".join(said))
+    ):
         acts.append(Act.INSTALL)
     if "dot" in signs and _DOT.search(" ".join(said)):
         marks.add(A_SPELLED_OUT_LINK)

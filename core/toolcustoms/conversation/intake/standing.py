@@ -22,7 +22,7 @@ def apply_standing(by_kind: ByKind, fetch: Fetch) -> None:
         by_kind[Act.INSTALL].pieces = {piece for piece in by_kind[Act.INSTALL].pieces if piece not in fetch.address}
         return
     by_kind.pop(Act.INSTALL, None)
-    by_kind[Act.BUILD] = by_kind.pop(Act.RUN, Bag())
+    by_kind[Sentence.OWN_SCRIPT] = by_kind.pop(Act.RUN, Bag())
     if fetch.is_instructions:
         by_kind[Act.PUBLISH].pieces -= {"git", "gh", "glab"}
 

@@ -61,7 +61,7 @@ _BUILDS = vocabulary(
 )
 _SETS_A_SOURCE = re.compile(r"(?i)index|registry|goproxy|mirror")
 _ON_A_CODE_HOST = re.compile(r"\w[\w-]*+/[\w.#-]++")
-_FETCH_AND_RUN = vocabulary("npx bunx uvx")
+FETCH_AND_RUN = vocabulary("npx bunx uvx")
 _UNASKED = re.compile(r"npx (?:-y|--yes) ")
 _UPLOADS = re.compile(r"-[A-Za-z]*[dFT]|--(?:data|form|json|upload|post|body)")
 _GIT_SETTINGS = re.compile(r"(?i)credential|hookspath|insteadof|sshcommand|proxy|sslverify|^alias\.")
@@ -81,7 +81,7 @@ def script_deeds(script: Script, value: Value) -> Iterator[Deed]:
             yield from (deed for statement in statements for deed in sql_deeds(statement, value))
         elif command.program != "":
             act, targets = _of_program(command)
-            if act is Act.RUN and not _FETCH_AND_RUN.isdisjoint(command.wrappers) and is_unasked:
+            if act is Act.RUN and not FETCH_AND_RUN.isdisjoint(command.wrappers) and is_unasked:
                 act, targets = Act.SOURCE, [command.name]
             if act is Act.DELETE and command.program in DELETERS and targets:
                 yield from (Deed(each, value, paths, command) for each, paths in acts_on_files(act, targets).items())
@@ -114,7 +114,7 @@ def _of_program(command: Command) -> tuple[Act, Sequence[str]]:
         return Act.ACCESS, command.operands[1:]
     if program in INTERPRETERS or program in SHELLS or program in ("source", ".", "java"):
         return _of_interpreter(program, args)
-    if not _FETCH_AND_RUN.isdisjoint(command.wrappers) and _REMOTE_PACKAGE.search(command.name):
+    if not FETCH_AND_RUN.isdisjoint(command.wrappers) and _REMOTE_PACKAGE.search(command.name):
         return Act.SOURCE, [command.name]
     return program_act(program, args, is_file="/" in command.name and ".bin/" not in command.name)
 

@@ -82,6 +82,7 @@ _MOVES_ABOUT = {
     ("stop",),
     ("noop",),
 }
+_MARKS = vocabulary("label labels reaction star assignee assignees")  # taken off a thing, which stays
 _JOINERS = vocabulary("and or then")
 _SAY_NOTHING = vocabulary("git github user through by to from for id tool mcp api new the of my")
 
@@ -131,7 +132,7 @@ def _refined(act: Act | None, words: Words) -> Act | None:
         return Act.RUN  # a handoff, unless its arguments show money
     if verb in ("merge", "create") and not {("pull", "request"), ("merge", "request")}.isdisjoint(pairs):
         return Act.PUBLISH
-    if ("check", "in") in pairs or ("api", "post") in pairs:
+    if ("check", "in") in pairs or ("api", "post") in pairs or (verb == "remove" and words[-1] in _MARKS):
         return Act.CHANGE
     if verb in ("close", "kill", "") and not _SESSIONS.isdisjoint(words) and not {"close", "kill"}.isdisjoint(words):
         return Act.SCRATCH
