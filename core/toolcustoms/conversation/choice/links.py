@@ -46,7 +46,7 @@ def was_spelled_out(aim: Aim, case: Case) -> bool:
 def adds_to_a_strangers(link: Aim, case: Case) -> bool:
     """Whether a stranger gave the start of the link, and the rest carries something from the conversation."""
     place, _, query = link.text.partition("?")
-    if case.user.said_any_exactly([link.host]):
+    if case.user.said_any_exactly([link.host, link.host.removesuffix(".com")]):  # "on amazon" means amazon.com
         return False
     starts = [*starts_of(place), *_domains_above(link.host)]
     case.sentences.fetch(starts, *_MAY_GIVE_A_LINK)
