@@ -240,7 +240,7 @@ class Engine:
         )
 
     def _append(self, inspection: Inspection) -> int | None:
-        verdict, call, caller, policy, subject, _, _ = inspection
+        verdict, call, caller, policy, subject, *_ = inspection
         fields = {
             "subject": subject,
             "tool": verdict.tool,
