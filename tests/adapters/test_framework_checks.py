@@ -41,7 +41,7 @@ def test_langgraph_keeping_its_run_under_another_key(monkeypatch, key, probe):
         toolcustoms_langchain.guard_tools(Customs(), [])
 
 
-def test_the_checks_print_nothing_in_langchains_debug_mode(capsys):
+def test_the_checks_print_nothing_in_langchains_debug_mode(capsys, caplog):
     langchain_probes.verify_tools.cache_clear()
     langchain_probes.verify_middleware.cache_clear()
     set_debug(True)
@@ -49,7 +49,7 @@ def test_the_checks_print_nothing_in_langchains_debug_mode(capsys):
         toolcustoms_langchain.CustomsMiddleware(Customs())
     finally:
         set_debug(False)
-    assert capsys.readouterr() == ("", "")
+    assert (*capsys.readouterr(), caplog.text) == ("", "", "")
 
 
 @pytest.mark.parametrize("turn", ["run_single_turn", "run_single_turn_streamed"])

@@ -22,9 +22,7 @@ class _State(TypedDict):
 class _NoConsole(ConsoleCallbackHandler):
     """Under `set_debug(True)`, LangChain prints every run that has no handler of this class."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.function_callback = lambda text: None
+    ignore_agent = ignore_chain = ignore_chat_model = ignore_llm = True
 
 
 def _quiet() -> Any:
