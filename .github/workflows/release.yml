@@ -1,6 +1,6 @@
 # This workflow has not yet been run: it has only been checked with actionlint.
 #
-# A tag such as v0.1.0 runs CI, builds and tries the distributions, attests where they were built, and attaches them
+# A tag such as v0.2.0 runs CI, builds and tries the distributions, attests where they were built, and attaches them
 # to a draft release. Nothing goes to a package index. To check a downloaded file:
 #   gh attestation verify FILE --repo OWNER/REPOSITORY
 name: Release

@@ -56,7 +56,7 @@ from toolcustoms.trust.keys import KeyPair, generate_key_pair
 from toolcustoms.trust.manifests import Publisher, sign_manifest
 from toolcustoms.trust.pins import Pins
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "DEFAULT_DETECTORS",
