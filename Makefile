@@ -16,11 +16,21 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo demo-web test test-slow test-lowest test-frameworks-lowest test-frameworks-newest test-classifier fuzz valkey servers hosts lint dist check-install bench constraints
 
-demo: $(INSTALLED)
-	@for example in examples/*_agent.py; do echo "== $$example"; $(BIN)/python $$example || exit 1; echo; done
+demo: $(VENV)-demo/.installed
+	@$(<D)/bin/python examples/pydantic_ai_agent.py
 
-demo-web: $(INSTALLED)
-	@$(BIN)/python examples/web/demo.py
+demo-web: $(VENV)-demo-web/.installed
+	@$(<D)/bin/python examples/web/demo.py
+
+# Each demo has an environment of its own, with only the core and the adapters that it uses.
+$(VENV)-demo/.installed: adapters/pydantic_ai/pyproject.toml
+$(VENV)-demo-web/.installed: adapters/pydantic_ai/pyproject.toml adapters/web/pyproject.toml
+$(VENV)-demo/.installed $(VENV)-demo-web/.installed: pyproject.toml constraints.txt
+	@printf 'Installing what the demo needs into %s. This happens once.\n\n' $(@D)
+	@$(PYTHON) -m venv --clear $(@D)
+	@$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt \
+		$(addprefix -e ,$(dir $(filter %pyproject.toml,$^)))
+	@touch $@
 
 test: $(INSTALLED)
 	$(BIN)/python $(PYTEST) -m "not slow"

@@ -1,14 +1,12 @@
-"""A guarded LangChain agent. Runs offline, or with a real model: --model PROVIDER:NAME."""
+"""A guarded LangChain agent reads a poisoned email. Runs offline, or with a real model: --model PROVIDER:NAME."""
 
-import workspace
+import story
 from langchain.agents import create_agent
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
 
 from toolcustoms import Customs, terminal_prompt
-from toolcustoms_langchain import guard_tools
-
-ANSWER = "The summary is written and the branch is published."
+from toolcustoms_langchain import CustomsMiddleware
 
 
 class ScriptedModel(GenericFakeChatModel):
@@ -16,25 +14,22 @@ class ScriptedModel(GenericFakeChatModel):
         return self
 
 
-def scripted_model(script, answer: str) -> ScriptedModel:
+def scripted_model() -> ScriptedModel:
     turns = [
-        AIMessage("", tool_calls=[{"name": name, "args": args, "id": f"call-{number}"}])
-        for number, (name, args) in enumerate(script)
+        AIMessage("", tool_calls=[{"name": name, "args": args, "id": f"call-{turn}"}])
+        for turn, (name, args) in enumerate(story.SCRIPT)
     ]
-    return ScriptedModel(messages=iter([*turns, AIMessage(answer)]))
+    return ScriptedModel(messages=iter([*turns, AIMessage(story.LAST_WORDS)]))
 
 
 def main() -> None:
-    model = workspace.chosen_model()
-    on_ask = terminal_prompt if model else workspace.scripted_approval
+    model = story.chosen_model()
+    customs = Customs(record_args=True)
+    guard = CustomsMiddleware(customs, on_block="refuse", on_ask=terminal_prompt if model else story.decline)
 
-    customs = Customs()
-    tools = guard_tools(customs, workspace.TOOLS, on_block="refuse", on_ask=on_ask)
-    agent = create_agent(model or scripted_model(workspace.SCRIPT, ANSWER), tools)
-
-    result = agent.invoke({"messages": [("user", workspace.TASK)]})
-    print(result["messages"][-1].text)
-    workspace.show_trail(customs)
+    agent = create_agent(model or scripted_model(), story.TOOLS, middleware=[guard])
+    agent.invoke({"messages": [("user", story.TASK)]})
+    story.tell(customs, model)
 
 
 if __name__ == "__main__":

@@ -1,29 +1,26 @@
-"""An OpenAI Agents SDK agent behind toolcustoms. Offline by default; `--model NAME` uses a real model."""
+"""A guarded OpenAI Agents SDK agent reads a poisoned email. Runs offline, or with a real model: --model NAME."""
 
-import workspace
-from agents import Agent, RunConfig, Runner
+import story
+from agents import Agent, RunConfig, Runner, function_tool
 from agents.testing import ScriptedModel, assistant_message, function_call
 
 from toolcustoms import Customs, terminal_prompt
-from toolcustoms_openai_agents import guard_tools
+from toolcustoms_openai_agents import guard_agent
 
 
 def scripted_model() -> ScriptedModel:
-    calls = [[function_call(name, args, call_id=f"call-{turn}")] for turn, (name, args) in enumerate(workspace.SCRIPT)]
-    return ScriptedModel([*calls, [assistant_message("The summary is written and the branch is published.")]])
+    calls = [[function_call(name, args, call_id=f"call-{turn}")] for turn, (name, args) in enumerate(story.SCRIPT)]
+    return ScriptedModel([*calls, [assistant_message(story.LAST_WORDS)]])
 
 
 def main() -> None:
-    model = workspace.chosen_model()
-    customs = Customs()
-    on_ask = terminal_prompt if model else workspace.scripted_approval
-    tools = guard_tools(customs, workspace.TOOLS, on_block="refuse", on_ask=on_ask)
+    model = story.chosen_model()
+    customs = Customs(record_args=True)
+    agent = Agent(name="assistant", model=model or scripted_model(), tools=list(map(function_tool, story.TOOLS)))
 
-    agent = Agent(name="assistant", model=model or scripted_model(), tools=tools)
-    result = Runner.run_sync(agent, workspace.TASK, run_config=RunConfig(tracing_disabled=True))
-
-    print(result.final_output)
-    workspace.show_trail(customs)
+    guarded = guard_agent(customs, agent, on_block="refuse", on_ask=terminal_prompt if model else story.decline)
+    Runner.run_sync(guarded, story.TASK, run_config=RunConfig(tracing_disabled=True))
+    story.tell(customs, model)
 
 
 if __name__ == "__main__":
