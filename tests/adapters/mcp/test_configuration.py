@@ -44,6 +44,10 @@ def test_the_servers_of_each_project_are_scanned_in_its_folder_and_a_bad_entry_s
     assert main(["scan", file, "--yes"]) == 70
 
 
+def test_with_no_server_to_start_there_is_nothing_to_confirm(save):
+    assert main(["scan", save("mcp.json", json.dumps({"mcpServers": {"broken": {"args": 3}}}))]) == 70
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_vs_codes_comments_commas_and_variables(save, tmp_path, monkeypatch, encoding):
     monkeypatch.setenv("SET", "given")

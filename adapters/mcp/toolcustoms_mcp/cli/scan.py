@@ -78,7 +78,7 @@ def _consented_servers(options: argparse.Namespace) -> Configuration:
         complain(label(line, 500))
     plans = [f"about to {'contact' if server.url else 'start'} {server}" for server in found.servers]
     complain("\n".join(plans) or "no servers")
-    if options.source and not options.yes:
+    if options.source and found.servers and not options.yes:
         if not sys.stdin.isatty():
             raise BadInput("nothing was started: review those, then run again with --yes")
         print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
