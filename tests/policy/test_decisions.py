@@ -60,6 +60,11 @@ def test_own_rules_see_decoded_text_in_their_tools_and_subjects():
     assert customs.inspect("other", {"name": "prod-db"}).decision == "allow"
 
 
+def test_an_own_rule_applies_to_a_tool_whose_name_reads_as_a_glob():
+    rules = {"ours.prod": {"pattern": "prod-db", "hits": "prod-db", "tools": "open[v2]"}}
+    assert Customs(policy=Policy(rules=rules)).inspect("open[v2]", {"name": "prod-db"}).decision == "block"
+
+
 def test_a_detector_of_your_own_can_be_ignored_once_declared():
     policy = Policy(rules={"ours.x": {"external": True}}, ignore=["ours.x"])
     customs = Customs(

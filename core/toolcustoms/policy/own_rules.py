@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from toolcustoms.detectors.catalogue import CATALOGUE, ENGINE, POLICY, POLICY_RULES
 from toolcustoms.detectors.interface import Rule
 from toolcustoms.policy.files import PolicySource
 from toolcustoms.policy.schema import PolicyDocument, RuleEntry, suggestion
 from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.names import names_tool
 from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.redaction import KINDS
 from toolcustoms.reading.value import Path
@@ -49,11 +49,11 @@ class OwnRules:
             return []
         return [
             rule.at(value)
-            for value in (call.definition.values if call.subject == "definition" else call.values)
+            for value in call.texts
             for rule in self._patterns.matching(value.data)
             if call.subject in (entry := self._rules[rule]).subjects
             and (entry.roles is None or not value.roles.isdisjoint(entry.roles))
-            and any(fnmatchcase(call.tool.name, glob) for glob in entry.tools)
+            and any(names_tool(glob, call.tool.name) for glob in entry.tools)
         ]
 
 
