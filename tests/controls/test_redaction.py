@@ -102,6 +102,19 @@ def test_shape_and_types_are_kept_and_the_original_is_untouched():
     assert type(redacted(original)[0]) is Row
 
 
+def test_a_secret_name_covers_bytes_and_records():
+    @dataclass
+    class Login:
+        word: str
+
+    Pair = namedtuple("Pair", "word")
+
+    def result(text, raw):
+        return {"password": text.encode(), "secret_key": raw, "credentials": [Login(text), Pair(text)]}
+
+    assert redacted(result("open sesame", b"\xff\xfe")) == result("[REDACTED:secret]", b"[REDACTED:secret]")
+
+
 def test_json_text_stays_json_with_its_layout():
     text = '{\n "n": 4111111111111111, "price": 1.10, "note": "a\\n4111\\u00201111 1111 1111"\n}'
     assert redacted(text) == f'{{\n "n": "{HIDDEN}", "price": 1.10, "note": "a\\n{HIDDEN}"\n}}'

@@ -74,24 +74,26 @@ class Redaction:
                 return self._text(str(value), name) if self._own or abs(value) >= _SHORTEST_NUMBER else value
             case bytes() | bytearray():
                 with suppress(UnicodeDecodeError):
-                    return type(value)(self._text(value.decode(), name).encode())
+                    text = value.decode(errors="replace" if is_secret else "strict")
+                    return type(value)(self._copy(text, name, is_secret).encode())
                 return value
             case Mapping():
                 return self._mapping(value, is_secret)
             case tuple() if hasattr(value, "_asdict"):
-                return type(value)(*self._mapping(value._asdict()).values())
+                return type(value)(*self._mapping(value._asdict(), is_secret).values())
             case list() | tuple() | set() | frozenset():
                 kind = next(kind for kind in (list, tuple, set, frozenset) if isinstance(value, kind))
                 return kind(self._value(item, name, is_secret) for item in value)
             case _ if hasattr(value, "get_secret_value"):  # it hides itself
                 return value
             case _ if dataclasses.is_dataclass(value) and not isinstance(value, type):
-                return self._record(value, {each.name: getattr(value, each.name) for each in dataclasses.fields(value)})
+                fields = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
+                return self._record(value, fields, is_secret)
             case _ if hasattr(type(value), "__pydantic_fields__"):
-                return self._record(value, dict(value))
+                return self._record(value, dict(value), is_secret)
         return self._value(Copier(self._limits).copy(value), name, is_secret)
 
-    def _mapping(self, mapping: Mapping[Any, Any], is_secret: bool = False) -> dict[Any, Any]:
+    def _mapping(self, mapping: Mapping[Any, Any], is_secret: bool) -> dict[Any, Any]:
         secret_keys = self._secret_keys(mapping)
         return keep_every_key(
             (self._value(key), self._value(item, str(key), is_secret or key in secret_keys))
@@ -102,10 +104,10 @@ class Redaction:
         named = {key: item for key, item in mapping.items() if isinstance(key, str)} if SECRETS in self._kinds else {}
         return {key for key in named if key == _blanked(key) and is_named_secret(named, key)}
 
-    def _record(self, record: Any, fields: dict[str, Any]) -> Any:
+    def _record(self, record: Any, fields: dict[str, Any], is_secret: bool) -> Any:
         changed = copy.copy(record)
         extras = getattr(changed, "__pydantic_extra__", None) or {}
-        for name, item in zip(fields, self._mapping(fields).values(), strict=True):
+        for name, item in zip(fields, self._mapping(fields, is_secret).values(), strict=True):
             if name in extras:
                 extras[name] = item
             elif item is not fields[name]:
