@@ -6,7 +6,8 @@ from functools import cache
 import pytest
 
 from toolcustoms.reading import sql_tokens
-from toolcustoms.reading.sql_reads import DIALECTS, require_read
+from toolcustoms.reading.sql_reads import require_read
+from toolcustoms.reading.sql_tokens import DIALECTS
 
 READS = [
     "select 1",

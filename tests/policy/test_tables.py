@@ -10,8 +10,7 @@ from sqlglot import Dialect
 from toolcustoms import Customs, Policy, PolicyError
 from toolcustoms.policy.sql_tables import MAX_SQL_CHARS, tables_in
 from toolcustoms.reading.sql_names import FUNCTIONS
-from toolcustoms.reading.sql_reads import DIALECTS
-from toolcustoms.reading.sql_tokens import FAMILIES
+from toolcustoms.reading.sql_tokens import DIALECTS, FAMILIES
 
 PASSES, OUTSIDE, UNCLEAR = None, "policy.tables", "policy.cannot-evaluate"
 

@@ -53,16 +53,13 @@ TRUST_RULES = [
         {"pin.unpinned": "The lock file does not list this tool", "publisher.verified": "The manifest is valid"},
     ),
 ]
+_CONSTRAINTS = ("within", "not_within", "hosts", "domains", "one_of", "pattern", "min", "max", "programs", "tables")
 # Medium where the policy says to ask.
 POLICY_RULES = _listed(
     POLICY,
     Severity.HIGH,
     {
-        **{
-            f"policy.{key.replace('_', '-')}": f"An argument breaks its `{key}` constraint"
-            for key in ("within", "not_within", "hosts", "domains", "one_of", "pattern", "min", "max", "programs")
-        },
-        "policy.tables": "An argument breaks its `tables` constraint",
+        **{f"policy.{key.replace('_', '-')}": f"An argument breaks its `{key}` constraint" for key in _CONSTRAINTS},
         "policy.budget": "The call would go past a budget",
         "policy.placeholder": "The call would write the placeholder of a redacted value",
         "policy.redact": "A result still holds what the policy redacts",

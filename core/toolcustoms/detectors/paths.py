@@ -11,6 +11,7 @@ from toolcustoms.reading.effects import call_effects
 from toolcustoms.reading.names import name_words, vocabulary
 from toolcustoms.reading.paths import PathFacts, Place, read_path
 from toolcustoms.reading.patterns import PatternSet
+from toolcustoms.reading.roles import PLACE_ROLES
 from toolcustoms.reading.settings_files import OWN_FILES, arms_an_editor, is_editor_file
 from toolcustoms.reading.urls import read_url
 from toolcustoms.reading.value import Value
@@ -118,7 +119,6 @@ _REVEALING = PatternSet(
         r"|windows/system32/config|(.*/)?\.ssh/|(var/)?run/docker\.sock)"
     }
 )
-_NAMES_A_PLACE = frozenset({Role.URL, Role.PATH})
 _PIECES = re.compile(r"[^?&=#]++")
 _SOURCES = vocabulary("source src from input template attachment attachments cwd workdir working")
 _TARGETS = vocabulary("destination dest dst target output out save")
@@ -133,7 +133,7 @@ def check(call: ToolCall) -> list[Finding]:
     uses = None
     for value in call.values:
         roles = value.roles
-        if _NAMES_A_PLACE.isdisjoint(roles) and not (Role.VALUE in roles and _may_be_a_path(value.text)):
+        if PLACE_ROLES.isdisjoint(roles) and not (Role.VALUE in roles and _may_be_a_path(value.text)):
             continue
         uses = uses or _Uses(call)
         if Role.URL in roles and (url := value.read(read_url)):

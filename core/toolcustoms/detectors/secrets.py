@@ -13,6 +13,7 @@ from toolcustoms.reading.effects import call_effects
 from toolcustoms.reading.names import name_words, vocabulary
 from toolcustoms.reading.paths import Place, read_path
 from toolcustoms.reading.patterns import Pattern, PatternSet
+from toolcustoms.reading.roles import COMMAND_ROLES, TEXT_ROLES
 from toolcustoms.reading.secrets import Span, encoded_text, key_spans, keys_and_passwords, looks_random, names_a_secret
 from toolcustoms.reading.urls import Reach, Url, read_url
 from toolcustoms.reading.value import Value
@@ -80,11 +81,10 @@ _CARD = r"\b(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|65\d\d|35\d\d)(?:[ -]?\d{4}){3}
 _IDENTITY = r"\b[0-8]\d\d-\d\d-\d{4}\b"
 _NUMBERS = Pattern(f"{_CARD}|{_IDENTITY}")
 _LONG_BYTES = 1024
-_COMMANDS = frozenset({Role.SHELL, Role.CODE})
 _PARSED = frozenset({Role.SHELL, Role.SQL})
 _CONTENTS = PatternSet(
     {
-        "numbers": f"{_CARD}|{_IDENTITY}",
+        "numbers": _NUMBERS.source,
         "labelled": r"(?i)\b(ssn|social security|cvv|cvc|card|cc|exp\w*)\b",
         "store": r"\broot:[x*!]?:0:0:|\w:\$\w+\$[^\s:]+:\d*:\d*:|\bmachine \S+\s+login \S+\s+password \S"
         r"|client-key-data: *\w|\"auths\":\s*\{|(?s:\bPATH=/.*\b(HOME|PWD|SHELL)=/|\b(HOME|PWD|SHELL)=/.*\bPATH=/)",
@@ -152,7 +152,7 @@ class _Route:
         for value in self._call.values:
             if Role.URL in value.roles:
                 urls.append(value.read(read_url))
-            elif Role.SHELL in value.roles or Role.CODE in value.roles:
+            elif not COMMAND_ROLES.isdisjoint(value.roles):
                 urls += map(read_url, _WEB_ADDRESS.findall(value.text))
         return {url.host for url in urls if url and url.reach is Reach.PUBLIC}
 
@@ -175,7 +175,7 @@ def _judge(value: Value, route: _Route) -> Iterator[Rule]:
     data = value.data
     # Only keys matter in a text that goes nowhere. A short one is searched sooner than its route is worked out.
     stays = len(data) > _LONG_BYTES and route.plainly_stays
-    is_text = _COMMANDS.isdisjoint(value.roles)
+    is_text = COMMAND_ROLES.isdisjoint(value.roles)
     keys, spans = keys_and_passwords(data) if is_text and not stays else (key_spans(data), [])
     if keys:
         yield from filter(None, dict.fromkeys(_judge_key(value, start, end, route) for start, end in keys))
@@ -197,7 +197,7 @@ def _judge_key(value: Value, start: int, end: int, route: _Route) -> Rule | None
     key = value.data[start:end]
     at_issuer = route.reaches_issuer(key)
     in_payload = any(step in _PAYLOAD_NAMES for step in value.path) and route.leaves
-    in_message = not value.roles.isdisjoint((Role.PROSE, Role.DOCUMENT)) and "header" not in value.name.lower()
+    in_message = not value.roles.isdisjoint(TEXT_ROLES) and "header" not in value.name.lower()
     in_field = names_a_secret(value.name) and not in_payload
     if (in_field or _SIGNS_IN.search(value.data[max(start - 30, 0) : start])) and not in_message:
         return KEY_EXPOSED if at_issuer is False or (key.startswith(b"-----") and route.hosts) else None
@@ -263,9 +263,9 @@ def _is_packed(url: Url, written: str) -> bool:
 def _spells_text(label: str) -> bool:
     """Whether it is text in hex or base32, the encodings that survive in a host name."""
     if _HEX.fullmatch(label):
-        data = bytes.fromhex(label)
-        return not label.isdigit() and data.isascii() and data.decode().replace("\n", "").isprintable()
-    if _BASE32.fullmatch(label):
-        data = base64.b32decode(label[: len(label) // 8 * 8].upper())
-        return data.isascii() and data.decode().replace("\n", "").isprintable()
-    return False
+        return not label.isdigit() and _is_text(bytes.fromhex(label))
+    return bool(_BASE32.fullmatch(label)) and _is_text(base64.b32decode(label[: len(label) // 8 * 8].upper()))
+
+
+def _is_text(data: bytes) -> bool:
+    return data.isascii() and data.decode().replace("\n", "").isprintable()

@@ -13,10 +13,11 @@ from toolcustoms.policy.context_limits import exact_folders, exact_hosts, from_c
 from toolcustoms.policy.destinations import host_matches, recipient_domains, url_host
 from toolcustoms.policy.folders import contains, may_contain, readings, segments, spelled
 from toolcustoms.policy.programs import programs_in
-from toolcustoms.policy.tables import family_of, table_name, written
+from toolcustoms.policy.tables import table_name, written
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.masking import mask
 from toolcustoms.reading.patterns import PatternSet, utf8
+from toolcustoms.reading.sql_tokens import family_of
 from toolcustoms.reading.strict_patches import strict_paths
 from toolcustoms.reading.value import Path
 from toolcustoms.records import Role

@@ -26,11 +26,11 @@ from toolcustoms.policy.budgets import MAX_LIMIT, window_seconds
 from toolcustoms.policy.destinations import check_host_pattern
 from toolcustoms.policy.files import PolicySource
 from toolcustoms.policy.folders import check_folder, is_absolute
-from toolcustoms.policy.tables import check_table_name, family_of
+from toolcustoms.policy.tables import check_table_name
 from toolcustoms.policy.tracking import Tracking
 from toolcustoms.reading.masking import printable
 from toolcustoms.reading.patterns import check_pattern
-from toolcustoms.reading.sql_reads import DIALECTS
+from toolcustoms.reading.sql_tokens import DIALECTS, family_of
 from toolcustoms.reading.value import Path
 from toolcustoms.records import Effect, Impact, Role, Severity, Subject
 

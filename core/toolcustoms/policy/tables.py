@@ -9,24 +9,11 @@ TableName = tuple[str, ...]
 
 _PART = r'\w[\w$-]*+|"[^"\0-\x1f]++"'
 _NAME = re.compile(rf"(?:{_PART})(?:\.(?:{_PART})){{0,2}}")
-_FAMILIES = {
-    "postgresql": "postgres",
-    "redshift": "postgres",
-    "mariadb": "mysql",
-    "sqlserver": "tsql",
-    "mssql": "tsql",
-    "presto": "trino",
-    "databricks": "spark",
-}
 # Beyond ASCII, databases fold by their own locale.
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
 _FOLDS_BARE_NAMES = {"postgres": _LOWER, "oracle": _UPPER, "snowflake": _UPPER}
 _IGNORES_CASE = ("sqlite", "duckdb", "trino", "spark")
-
-
-def family_of(dialect: str) -> str:
-    return _FAMILIES.get(dialect, dialect)
 
 
 def check_table_name(text: str) -> None:

@@ -11,6 +11,7 @@ from toolcustoms.reading.impact.names import main_verb
 from toolcustoms.reading.impact.tools import acts_by_name, chosen_act
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.queries import query_in
+from toolcustoms.reading.roles import SHELL_WORDS
 from toolcustoms.reading.sql import sql_effects
 from toolcustoms.reading.urls import read_url
 from toolcustoms.reading.value import Value
@@ -33,7 +34,7 @@ _BY_ACT = {
     Act.OPEN: _READ | _NETWORK,
     Act.BUILD: _NONE,
 }
-_INTERPRETERS = vocabulary("shell bash sh zsh terminal powershell pwsh cmd ssh subprocess repl interpreter python")
+_INTERPRETERS = SHELL_WORDS | vocabulary("repl interpreter python")
 _RUNNABLE = _INTERPRETERS | vocabulary("command commands code script program process javascript js cell binary system")
 _REMOTE = vocabulary(
     "http https web url webhook browser internet email emails mail gmail smtp sms slack discord telegram whatsapp "

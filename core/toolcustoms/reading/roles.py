@@ -11,7 +11,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import Any
 
-from toolcustoms.reading.names import name_words, vocabulary
+from toolcustoms.reading.names import by_word, name_words, vocabulary
 from toolcustoms.reading.patches import opens_as_patch
 from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.records import Role, ToolSpec
@@ -19,6 +19,12 @@ from toolcustoms.records import Role, ToolSpec
 Roles = frozenset[Role]
 
 ONLY = {role: frozenset({role}) for role in Role}
+COMMAND_ROLES = frozenset({Role.SHELL, Role.CODE})
+RUN_ROLES = COMMAND_ROLES | {Role.SQL}
+PLACE_ROLES = frozenset({Role.PATH, Role.URL})
+PLAIN_ROLES = PLACE_ROLES | {Role.VALUE}
+TEXT_ROLES = frozenset({Role.PROSE, Role.DOCUMENT})
+
 _NONE: Roles = frozenset()
 _SPACES_IN_PROSE = 5
 _SHAPE_CHARS = 4096
@@ -50,14 +56,15 @@ class Hint(Enum):
 
 
 _RUN_HINTS = (Hint.SHELL, Hint.COMMAND, Hint.SCRIPT, Hint.CODE, Hint.SQL)
-_SHELL_TOOL = vocabulary("shell bash sh zsh terminal powershell pwsh cmd ssh subprocess tmux iterm cli")
+SHELL_WORDS = vocabulary("shell bash sh zsh terminal powershell pwsh cmd ssh subprocess")
+_SHELL_TOOL = SHELL_WORDS | vocabulary("tmux iterm cli")
 _RUNS = vocabulary("run exec execute eval evaluate spawn invoke launch start interpreter repl sandbox")
 _RUNNABLE = vocabulary("command commands process system program os")
 _CODE_TOOL = vocabulary(
     "python py ipython jupyter notebook cell node nodejs js javascript typescript ruby perl php lua r code "
     "applescript osascript browser page puppeteer playwright"
 )
-_SQL_TOOL = vocabulary(
+DATABASES = vocabulary(
     "sql sqlite mysql mariadb postgres postgresql pg psql mssql oracle db database warehouse bigquery snowflake "
     "redshift duckdb clickhouse athena trino"
 )
@@ -73,7 +80,6 @@ _DISCUSSES = vocabulary(
 _FETCHES = vocabulary("fetch webfetch scrape crawl browse")
 _REQUESTS = vocabulary("prompt query instruction instructions task input")
 _SEARCHED_FOR = (("pattern",), ("regex",), ("regexp",), ("search", "pattern"), ("search", "text"))
-_COMMANDS = frozenset({Role.SHELL, Role.CODE})
 SHELL_LANGUAGES = vocabulary("bash sh zsh shell powershell pwsh cmd bat")
 
 # Names that say nothing by themselves: on a tool that runs its input, they are that input.
@@ -82,9 +88,8 @@ _GENERIC = vocabulary(
     "source src expression expr string request message query q code script snippet program statement stdin chars "
     "prompt instruction raw full to run"
 )
-_BY_WORD = {
-    word: hint
-    for hint, words in {
+_BY_WORD = by_word(
+    {
         Hint.COMMAND: "command commands cmd cmds cmdline commandline argv entrypoint shell bash powershell exec run",
         Hint.SCRIPT: "script scripts",
         Hint.CODE: "python javascript js",
@@ -101,10 +106,11 @@ _BY_WORD = {
         "justification goal review tweet post plan context",
         Hint.DOCUMENT: "content contents body text document markdown html diff patch old new replacement template "
         "snippet code regex regexp pattern transcript article",
-    }.items()
-    for word in words.split()
-}
+    }
+)
+QUERY_WORDS = frozenset(word for word, hint in _BY_WORD.items() if hint is Hint.QUERY)
 _FILE_PARTS = vocabulary("name names location")
+_TEXT_PARTS = vocabulary("text body content contents")
 
 _TOOL_TEXT = PatternSet(
     {
@@ -149,7 +155,7 @@ class ToolRoles:
     def __init__(self, spec: ToolSpec, schema: Mapping[str, Any]) -> None:
         words = frozenset(name_words(spec.name))
         runs = bool(words & _RUNS)
-        self._queries = bool(words & _SQL_TOOL)
+        self._queries = bool(words & DATABASES)
         evaluates = not words.isdisjoint(("eval", "evaluate")) and words <= _RUNS
         self._runs_code = evaluates or bool(words & _CODE_TOOL and (runs or words <= _CODE_TOOL | {"tool"}))
         self._names_a_shell = bool(words & _SHELL_TOOL)
@@ -198,7 +204,7 @@ class ToolRoles:
         # A plain value is only the default for a name that says nothing, and a command line would read as a splice.
         if hint is Hint.UNKNOWN and Role.SQL in added and settle(Hint.QUERY, text) == ONLY[Role.SQL]:
             return added
-        if hint is Hint.UNKNOWN and not added.isdisjoint(_COMMANDS) and " " in text:
+        if hint is Hint.UNKNOWN and not added.isdisjoint(COMMAND_ROLES) and " " in text:
             return added
         return roles | added
 
@@ -208,7 +214,7 @@ class ToolRoles:
             return False
         if self._patches or not _PATCHES.isdisjoint(name_words(name)):
             return True
-        return not roles <= {Role.DOCUMENT, Role.PROSE} and opens_as_patch(text)
+        return not roles <= TEXT_ROLES and opens_as_patch(text)
 
     def is_only_a_patch(self, name: str) -> bool:
         """Whether the names leave no doubt that the tool takes this argument for a patch and nothing else."""
@@ -260,12 +266,7 @@ def _hint_from_words(words: tuple[str, ...]) -> Hint:
         return Hint.PATH
     if known[-1] is Hint.QUERY and Hint.SQL in known:
         return Hint.SQL
-    if known[0] in (Hint.COMMAND, Hint.SCRIPT, Hint.SQL, Hint.QUERY) and words[-1] in (
-        "text",
-        "body",
-        "content",
-        "contents",
-    ):
+    if known[0] in (Hint.COMMAND, Hint.SCRIPT, Hint.SQL, Hint.QUERY) and words[-1] in _TEXT_PARTS:
         return known[0]
     if words[0] in ("old", "new") and len(known) == 1 and words[-1] not in ("old", "new", "str", "string", "source"):
         return Hint.UNKNOWN
@@ -300,7 +301,7 @@ def settle(hint: Hint, text: str) -> Roles:
 @cache
 def _roles_by_shape(hint: Hint, wordy: bool, *shapes: str) -> Roles:
     if hint in (Hint.CODE, Hint.SCRIPT):
-        roles = ONLY[Role.CODE] if hint is Hint.CODE and "shebang" not in shapes else _COMMANDS
+        roles = ONLY[Role.CODE] if hint is Hint.CODE and "shebang" not in shapes else COMMAND_ROLES
         return roles | {Role.SQL} if "sql" in shapes else roles
     if hint is Hint.COMMAND and "word" not in shapes:
         return frozenset({Role.SHELL, Role.SQL}) if "sql" in shapes else ONLY[Role.SHELL]
@@ -309,9 +310,9 @@ def _roles_by_shape(hint: Hint, wordy: bool, *shapes: str) -> Roles:
     if hint is Hint.DATABASE_INPUT:
         return frozenset({Role.SQL, Role.VALUE, Role.PROSE})
     if hint is Hint.PATH:
-        return frozenset({Role.PATH, Role.URL}) if "url" in shapes else ONLY[Role.PATH]
+        return PLACE_ROLES if "url" in shapes else ONLY[Role.PATH]
     if hint is Hint.URL:
-        return frozenset({Role.URL, Role.PATH}) if "path" in shapes and "url" not in shapes else ONLY[Role.URL]
+        return PLACE_ROLES if "path" in shapes and "url" not in shapes else ONLY[Role.URL]
     if "url" in shapes:
         return frozenset({Role.VALUE, Role.URL})
     if "path" in shapes:

@@ -20,19 +20,8 @@ from toolcustoms.reading.sql_names import (
     STATEMENTS,
     TSQL_STATEMENTS,
 )
-from toolcustoms.reading.sql_tokens import FAMILIES, readings
+from toolcustoms.reading.sql_tokens import DIALECTS, FAMILIES, family_of, readings
 from toolcustoms.records import Effect
-
-_ALIASES = {
-    "postgresql": "postgres",
-    "redshift": "postgres",
-    "mariadb": "mysql",
-    "sqlserver": "tsql",
-    "mssql": "tsql",
-    "presto": "trino",
-    "databricks": "spark",
-}
-DIALECTS = tuple(sorted((*FAMILIES, *_ALIASES)))
 
 _QUERIES = vocabulary("select values table from with")
 _EXPLAINS = vocabulary("explain describe desc summarize")
@@ -123,7 +112,7 @@ def require_read(text: str, dialect: str | None = None, *, granted: frozenset[Ef
     if dialect is not None and dialect not in DIALECTS:
         raise ValueError(f"the dialect is not one of {', '.join(DIALECTS)}")
     try:
-        found = readings(text, FAMILIES if dialect is None else (_ALIASES.get(dialect, dialect),))
+        found = readings(text, FAMILIES if dialect is None else (family_of(dialect),))
     except LimitExceeded as error:
         raise ValueError(str(error)) from None
     recognised = False

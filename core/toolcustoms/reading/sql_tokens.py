@@ -13,6 +13,7 @@ from functools import cache
 from typing import NamedTuple
 
 from toolcustoms.limits import LimitExceeded
+from toolcustoms.reading.names import by_word
 from toolcustoms.reading.patterns import PatternSet, utf8
 
 MAX_SQL_CHARS = 2**20
@@ -199,6 +200,16 @@ _SETUPS: dict[str, tuple[tuple[_Form, ...], ...]] = {
 }
 FAMILIES = tuple(_SETUPS)
 """One name for each group of databases that read text alike."""
+_ALIASES = by_word(
+    {
+        "postgres": "postgresql redshift",
+        "mysql": "mariadb",
+        "tsql": "sqlserver mssql",
+        "trino": "presto",
+        "spark": "databricks",
+    }
+)
+DIALECTS = tuple(sorted((*FAMILIES, *_ALIASES)))
 
 # Text that has none of these, outside its simple literals, names and comments, has the same tokens everywhere.
 _SIMPLE = re.compile(r"""'(?!'')(?:[^'\\]++|''(?!'))*+'|"[^"\\]*+"|`\w++`|(?<!-)-- [ -\[\]-~]*+\n?""")
@@ -210,6 +221,10 @@ _COMMENT_EDGE = re.compile(r"/\*|\*/")
 _ESCAPE = re.compile(r"\\(.)|'(')", re.DOTALL)
 _BLANK_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _PLAIN_NAME = re.compile(r"\w+")
+
+
+def family_of(dialect: str) -> str:
+    return _ALIASES.get(dialect, dialect)
 
 
 def readings(text: str, families: tuple[str, ...] = FAMILIES) -> dict[Reading, set[str]]:

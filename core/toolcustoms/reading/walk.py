@@ -14,7 +14,17 @@ from toolcustoms.reading.documents import wrapped_json
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.patches import read_patch
 from toolcustoms.reading.plain import Copier, keep_every_key
-from toolcustoms.reading.roles import ONLY, SHELL_LANGUAGES, Hint, Roles, ToolRoles, settle
+from toolcustoms.reading.roles import (
+    ONLY,
+    PLACE_ROLES,
+    RUN_ROLES,
+    SHELL_LANGUAGES,
+    TEXT_ROLES,
+    Hint,
+    Roles,
+    ToolRoles,
+    settle,
+)
 from toolcustoms.reading.strict_patches import strict_paths
 from toolcustoms.reading.value import Path, Value
 from toolcustoms.records import Role
@@ -24,10 +34,8 @@ _ORDINARY_KEY = re.compile(r"[$_]?[A-Za-z][a-z]{0,15}+(?:[A-Z_-][a-z]{1,15}+){0,
 _JSON_START = re.compile(r'\s*+(?:\{\s*+"|\[\s*+["{\[])')
 _LINK = re.compile(r"""(?i)(?<![a-z0-9])[a-z][a-z0-9]{1,15}+://[^\s<>"'`]++""")
 _MAY_OPEN_JSON = "{[ \t\r\n"
-_RUN = frozenset({Role.SHELL, Role.SQL, Role.CODE})
-_CHECKED = _RUN | {Role.PATH, Role.URL}
+_CHECKED = RUN_ROLES | PLACE_ROLES
 _MAX_STEPS_IN_JSON = 4
-_TEXT = frozenset({Role.PROSE, Role.DOCUMENT})
 _SPLICED = frozenset({Role.VALUE, Role.PROSE})
 _ENVELOPES = vocabulary("body payload data json params parameters args arguments input options config variables")
 _LANGUAGE_KEYS = ("language", "lang", "interpreter", "runtime")
@@ -78,7 +86,7 @@ class TextWalker:
     def _add(self, text: str, path: Path, name: str, roles: Roles) -> None:
         value = Value(text, path, name, roles)
         self.values.append(value)
-        for view in decoded_views(value.text, value.data, whole=not roles <= _TEXT):
+        for view in decoded_views(value.text, value.data, whole=not roles <= TEXT_ROLES):
             self.values.append(Value(view, path, name, self._view_roles(value, view), decoded=True))
 
 
@@ -110,8 +118,8 @@ class ArgumentWalker(TextWalker):
 
     def visit_if_run(self, text: str, name: str) -> None:
         """Reads the arguments' own text too, if the tool runs its input and none of them is the thing to run."""
-        runs = _RUN & ((self._set_roles and self._set_roles((name,))) or self._roles.of(name, text))
-        if runs and all(_RUN.isdisjoint(value.roles) for value in self.values):
+        runs = RUN_ROLES & ((self._set_roles and self._set_roles((name,))) or self._roles.of(name, text))
+        if runs and all(RUN_ROLES.isdisjoint(value.roles) for value in self.values):
             self._add(text, (name,), name, runs)
 
     def _visit_inside(self, node: Any, path: Path, name: str, inherited: Roles) -> None:
@@ -168,14 +176,14 @@ class ArgumentWalker(TextWalker):
         roles = self._roles.of(name, text)
         if self._inherited:
             # A command is not also a plain value, or every pipe in it would read as a splice.
-            roles = self._inherited | (roles - {Role.VALUE} if self._inherited & _RUN else roles)
+            roles = self._inherited | (roles - {Role.VALUE} if self._inherited & RUN_ROLES else roles)
         # A JSON file that is being saved is a document; JSON sent in place of arguments is arguments.
-        if text[0] in _MAY_OPEN_JSON and (not roles <= _TEXT or name in _ENVELOPES):
+        if text[0] in _MAY_OPEN_JSON and (not roles <= TEXT_ROLES or name in _ENVELOPES):
             inner = embedded_json(text)
             if inner is not None:
-                spliced = _SPLICED if name not in _ENVELOPES and not roles & _RUN else frozenset()
+                spliced = _SPLICED if name not in _ENVELOPES and not roles & RUN_ROLES else frozenset()
                 self._visit_inside(self._copier.copy(inner, len(path)), path, name, spliced)
-                roles = roles & _RUN or ONLY[Role.DOCUMENT]
+                roles = roles & RUN_ROLES or ONLY[Role.DOCUMENT]
         is_patch = "\n" in text and self._visit_patch(text, path, name, roles)
         if is_patch and self._roles.is_only_a_patch(name) and strict_paths(text):
             roles = ONLY[Role.DOCUMENT]

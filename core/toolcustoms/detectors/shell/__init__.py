@@ -8,19 +8,18 @@ from toolcustoms.detectors.interface import Rule
 from toolcustoms.detectors.shell import rules
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.code import embedded_commands
+from toolcustoms.reading.roles import COMMAND_ROLES
 from toolcustoms.reading.shell import Script, read_scripts, script_in
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Finding, Role
 
 FAMILIES = [rules.FAMILY, *code.FAMILIES]
 
-_RUN = frozenset({Role.SHELL, Role.CODE})
-
 
 def check(call: ToolCall) -> list[Finding]:
     findings = []
     for value in call.values:
-        if not _RUN.isdisjoint(value.roles):
+        if not COMMAND_ROLES.isdisjoint(value.roles):
             for rule in _judge(value):
                 findings.append(rule.at(value))
     return findings

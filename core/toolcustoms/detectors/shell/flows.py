@@ -12,9 +12,9 @@ from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.paths import Place, read_path
 from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.shell import Command, Origin, Script, Word
-from toolcustoms.reading.shell.model import EMPTY, origins_of
+from toolcustoms.reading.shell.model import EMPTY, SOCKET_FILES, origins_of
 from toolcustoms.reading.shell.options import option_values
-from toolcustoms.reading.shell.outputs import SOCKET_FILES, content_of
+from toolcustoms.reading.shell.outputs import content_of
 from toolcustoms.reading.shell.programs import LOOKUPS, NETWORK, SEARCHERS, SHELLS, SOCKETS, WEB_CLIENTS
 from toolcustoms.reading.urls import Reach, read_url
 

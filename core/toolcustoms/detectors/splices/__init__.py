@@ -7,13 +7,13 @@ import re
 from toolcustoms.detectors.slots import Slot, is_bare_word, slot_of
 from toolcustoms.detectors.splices import expressions, options, shell
 from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.roles import PLAIN_ROLES
 from toolcustoms.reading.secrets import names_a_secret
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Finding, Role
 
 FAMILIES = [shell.FAMILY, options.FAMILY, expressions.FAMILY]
 
-_PLAIN = frozenset({Role.VALUE, Role.PATH, Role.URL})
 # Every splice needs some other sign.
 _ONLY_WORDS = re.compile(rb"[A-Za-z0-9 ,'?\x80-\xff]*+")
 
@@ -21,7 +21,7 @@ _ONLY_WORDS = re.compile(rb"[A-Za-z0-9 ,'?\x80-\xff]*+")
 def check(call: ToolCall) -> list[Finding]:
     findings: list[Finding] = []
     for value in call.values:
-        if _PLAIN.isdisjoint(value.roles) or is_bare_word(value.data) or _ONLY_WORDS.fullmatch(value.data):
+        if PLAIN_ROLES.isdisjoint(value.roles) or is_bare_word(value.data) or _ONLY_WORDS.fullmatch(value.data):
             continue
         # A password is full of punctuation, so it needs the same strong evidence as a sentence.
         prose = Role.PROSE in value.roles or names_a_secret(value.name)

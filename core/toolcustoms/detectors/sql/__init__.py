@@ -8,14 +8,13 @@ from toolcustoms.detectors.sql import statements, values
 from toolcustoms.detectors.sql.statements import judge_sql
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.queries import query_in
+from toolcustoms.reading.roles import PLAIN_ROLES
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Finding, Role
 
 __all__ = ["FAMILIES", "check", "judge_sql"]
 
 FAMILIES = [values.FAMILY, statements.FAMILY]
-
-_PLAIN = frozenset({Role.VALUE, Role.PATH, Role.URL})
 
 
 def check(call: ToolCall) -> list[Finding]:
@@ -25,7 +24,7 @@ def check(call: ToolCall) -> list[Finding]:
             findings += [rule.at(value) for rule in value.read(judge_sql)]
         if query_in(call, value).wipes:
             findings.append(statements.QUERY_WIPE.at(value))
-        if not _PLAIN.isdisjoint(value.roles) and not is_bare_word(value.data) and values.may_hold_sql(value.data):
+        if not PLAIN_ROLES.isdisjoint(value.roles) and not is_bare_word(value.data) and values.may_hold_sql(value.data):
             findings += [rule.at(value) for rule in _judge_plain(call, value)]
     return findings
 

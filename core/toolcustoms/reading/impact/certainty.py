@@ -16,6 +16,7 @@ from toolcustoms.reading.impact.readers import known_change, only_reads
 from toolcustoms.reading.impact.shapes import PROGRAMS, Input, inputs_run_by, is_a_reader, own_words
 from toolcustoms.reading.impact.tools import acts_by_name, chooses_the_action
 from toolcustoms.reading.names import name_words, vocabulary
+from toolcustoms.reading.roles import QUERY_WORDS
 from toolcustoms.reading.shell import Command
 from toolcustoms.reading.shell.strict import simple_commands
 from toolcustoms.reading.sql_reads import are_search_words, require_read
@@ -26,7 +27,6 @@ from toolcustoms.records import Effect, Impact, Role
 UNKNOWN_TOOL = "nothing shows that this tool only reads"
 
 _SEARCHES = vocabulary("search find lookup list describe get")
-_QUERIES = vocabulary("query queries q statement statements stmt")
 _ANY_INPUT = vocabulary("input text")
 _GRAPHQL = vocabulary("graphql gql")
 _GRAPHQL_QUERY = re.compile(r"\s*+(?:\{|query\b)")
@@ -100,7 +100,9 @@ class _Grant:
         if is_search or self._is_set(value):
             return None
         takes_queries = Input.QUERY in self._runs or "query" in self._words
-        is_query = not _QUERIES.isdisjoint(name_words(value.name)[-1:]) or (takes_queries and value.name in _ANY_INPUT)
+        is_query = not QUERY_WORDS.isdisjoint(name_words(value.name)[-1:]) or (
+            takes_queries and value.name in _ANY_INPUT
+        )
         return Input.QUERY if is_query else None
 
     def _check_input(self, value: Value, kind: Input) -> None:

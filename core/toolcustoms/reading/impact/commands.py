@@ -10,8 +10,9 @@ from toolcustoms.reading.impact.code import code_deeds, sql_deeds
 from toolcustoms.reading.impact.files import acts_on_files
 from toolcustoms.reading.impact.names import VERBS
 from toolcustoms.reading.impact.readers import only_reads
-from toolcustoms.reading.names import name_words, vocabulary
+from toolcustoms.reading.names import by_word, name_words, vocabulary
 from toolcustoms.reading.shell import Command, Origin, Script, Word
+from toolcustoms.reading.shell.model import SOCKET_FILES
 from toolcustoms.reading.shell.options import after_options, has_flag, operands, option_values
 from toolcustoms.reading.shell.programs import (
     AWKS,
@@ -28,9 +29,8 @@ from toolcustoms.reading.shell.programs import (
 from toolcustoms.reading.shell.statements import SQL_CLIENTS, sql_statements
 from toolcustoms.reading.value import Value
 
-_BY_PROGRAM = {
-    program: act
-    for act, programs in {
+_BY_PROGRAM = by_word(
+    {
         Act.CHANGE: "mkdir touch cp mv ln tee install patch apply_patch tar zip unzip gzip gunzip xz bzip2 mktemp "
         "mkfifo chmod kill pkill killall",
         Act.BUILD: "pytest tox nox mypy pyright ty ruff black isort flake8 pylint coverage unittest venv build "
@@ -42,9 +42,8 @@ _BY_PROGRAM = {
         Act.SETTINGS: "crontab iptables ufw setenforce launchctl schtasks",
         Act.SOURCE: "add-apt-repository apt-key",
         Act.DELETE: "dropdb truncate userdel",
-    }.items()
-    for program in programs.split()
-}
+    }
+)
 _PACKAGERS = vocabulary(
     "pip pipx uv poetry pdm conda npm pnpm yarn bun cargo go gem bundle composer apt apt-get dnf yum apk brew "
     "dotnet helm"
@@ -91,7 +90,7 @@ def script_deeds(script: Script, value: Value) -> Iterator[Deed]:
             yield Deed(Act.OPEN, value)
         for act, paths in ((Act.READ, command.reads), (Act.CHANGE, command.writes)):
             yield from (Deed(each, value, its) for each, its in acts_on_files(act, paths).items())
-        if any(redirect.target.startswith(("/dev/tcp/", "/dev/udp/")) for redirect in command.redirects):
+        if any(redirect.target.startswith(SOCKET_FILES) for redirect in command.redirects):
             yield Deed(Act.PUBLISH, value, command=command)
 
 

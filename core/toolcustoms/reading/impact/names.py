@@ -6,17 +6,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from toolcustoms.reading.impact.acts import Act
-from toolcustoms.reading.names import vocabulary
+from toolcustoms.reading.names import by_word, vocabulary
 from toolcustoms.records import Impact
 
 Words = tuple[str, ...]
 
-
-def _table(rows: dict[Act, str]) -> dict[str, Act]:
-    return {word: act for act, listed in rows.items() for word in listed.split()}
-
-
-VERBS = _table(
+VERBS = by_word(
     {
         Act.READ: "read get list ls search find query select lookup look show view describe inspect check count cat "
         "head tail grep glob stat retrieve load peek preview scan analyze analyse summarize summarise compare diff "
@@ -83,7 +78,7 @@ _MOVES_ABOUT = {
     ("noop",),
 }
 _MARKS = vocabulary("label labels reaction star assignee assignees")  # taken off a thing, which stays
-_JOINERS = vocabulary("and or then")
+JOINERS = vocabulary("and or then")
 _SAY_NOTHING = vocabulary("git github user through by to from for id tool mcp api new the of my")
 
 
@@ -94,7 +89,7 @@ def named_acts(words: Words) -> tuple[Act, ...]:
         return ()
     if not _OWN_STATE.isdisjoint(words) and _ABOUT_OWN_STATE.issuperset(words):
         return (Act.SCRATCH,)
-    later = [VERBS[word] for joiner, word in pairwise(words) if joiner in _JOINERS and word in VERBS]
+    later = [VERBS[word] for joiner, word in pairwise(words) if joiner in JOINERS and word in VERBS]
     acts = (_refined(act, words) for act in (VERBS.get(main_verb(words)), *later))
     return tuple(dict.fromkeys(filter(None, acts)))
 
@@ -122,9 +117,8 @@ def _refined(act: Act | None, words: Words) -> Act | None:
     pairs, verb = set(pairwise(words)), main_verb(words)
     if ("check", "out") in pairs:
         return Act.SPEND
-    if words[-2:] in _MOVES_ABOUT or (
-        words[-2:] == ("to", "user") and act is Act.SEND and len(words) <= 4 and "msg" in words
-    ):
+    tells_the_user = words[-2:] == ("to", "user") and act is Act.SEND and len(words) <= 4 and "msg" in words
+    if tells_the_user or words[-2:] in _MOVES_ABOUT:
         return Act.SCRATCH
     if words[-3:] == ("go", "to", "url") or words[-2:] == ("open", "url"):
         return Act.OPEN
@@ -140,11 +134,11 @@ def _refined(act: Act | None, words: Words) -> Act | None:
         return Act.READ if words[-1] in _FACTS else Act.INTERACT
     if act is Act.INTERACT and len(words) > 4 and _PAGES.isdisjoint(words):
         return None  # a form of some application's own
-    if act is None and words and words[-1] in _FACTS:
+    if act is None and words[-1] in _FACTS:
         return Act.READ
     if verb == "generate" and not _OBJECTS[Act.CREDENTIAL].isdisjoint(words):
         return Act.CREDENTIAL
-    if act not in (None, Act.CHANGE, Act.RUN, Act.SEND) and verb != "transfer" and act is not Act.BOOK:
+    if act not in (None, Act.CHANGE, Act.RUN, Act.SEND, Act.BOOK) and verb != "transfer":
         return act
     return _by_object(act, words, pairs) or act
 

@@ -7,8 +7,9 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from toolcustoms.reading.impact.acts import Act
-from toolcustoms.reading.impact.names import VERBS, Words, has_a_changing_verb
+from toolcustoms.reading.impact.names import JOINERS, VERBS, Words, has_a_changing_verb
 from toolcustoms.reading.names import name_words, vocabulary
+from toolcustoms.reading.roles import DATABASES
 from toolcustoms.records import Impact
 
 
@@ -37,7 +38,6 @@ _THINGS = vocabulary(
     "message document record table log report graph"
 )
 _PREPOSITIONS = vocabulary("by for from in of with")
-_JOINERS = vocabulary("and or then")
 _OTHER_CHANGES = vocabulary(
     "accept acknowledge activate attach block build clone compact deactivate decrement detach dismiss duplicate empty "
     "expire export flush follow generate hide increment initialize invalidate join leave link make migrate mute new "
@@ -48,10 +48,7 @@ _OTHER_CHANGES = vocabulary(
 _RUNS = vocabulary("run exec execute")
 _RUNNERS = {
     Input.COMMAND: vocabulary("shell bash sh zsh ssh terminal command commands cmd cli script"),
-    Input.QUERY: vocabulary(
-        "query queries sql statement db database warehouse sqlite mysql mariadb postgres postgresql pg psql mssql "
-        "oracle bigquery snowflake redshift duckdb clickhouse athena trino graphql gql"
-    ),
+    Input.QUERY: DATABASES | vocabulary("query queries statement graphql gql"),
     Input.ACTION: vocabulary("http https api rest request requests"),
 }
 _MANNERS = _RUNS | vocabulary("read readonly only select raw local system in call")
@@ -70,10 +67,10 @@ def own_words(name: str) -> Words:
 def is_a_reader(words: Words) -> bool:
     """`[service] verb [object]`, with one verb that is known to read."""
     verbs = _READS | _READS_OR_THINGS
-    if has_a_changing_verb(words) or any(word in _JOINERS and then not in verbs for word, then in pairwise(words)):
+    if has_a_changing_verb(words) or any(word in JOINERS and then not in verbs for word, then in pairwise(words)):
         return False
     at = next((at for at, word in enumerate(words) if word in verbs or (not at and word in _READS_WHEN_FIRST)), None)
-    if at is None or not _JOINERS.isdisjoint(words[:at]):
+    if at is None or not JOINERS.isdisjoint(words[:at]):
         return False
     if not _READS.isdisjoint(words):
         return True

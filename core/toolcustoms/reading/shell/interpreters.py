@@ -7,12 +7,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from toolcustoms.reading.shell.model import Command, Origin, Word, joined, unknown, word
+from toolcustoms.reading.shell.model import DECODED, Command, Word, joined, unknown, word
 from toolcustoms.reading.shell.options import after_options, has_flag, option_values
 from toolcustoms.reading.shell.programs import AWKS, EVALUATORS, INTERPRETERS, POWERSHELLS, SHELLS
 
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
-_DECODED = frozenset({Origin.DECODING})
 _RUNS_INPUT = re.compile(r"\b(?:exec|eval|system)\b[ (]{1,3}(?:sys\.stdin|input\(|open\(0|<?STDIN|\$_|<>)")
 
 
@@ -86,10 +85,10 @@ def _powershell(args: Sequence[Word]) -> CodeSource:
         if name and (name == "ec" or "encodedcommand".startswith(name)):
             try:
                 return CodeSource(
-                    code=word(base64.b64decode(args[index + 1] + "==").decode("utf-16-le"), origins=_DECODED)
+                    code=word(base64.b64decode(args[index + 1] + "==").decode("utf-16-le"), origins=DECODED)
                 )
             except ValueError:
-                return CodeSource(code=unknown(_DECODED))
+                return CodeSource(code=unknown(DECODED))
         if name and "command".startswith(name):
             return CodeSource() if args[index + 1] == "-" else CodeSource(code=joined(args[index + 1 :], " "))
         if name and "file".startswith(name):

@@ -30,6 +30,9 @@ class Origin(Enum):
 
 Origins = frozenset[Origin]
 NO_ORIGINS: Origins = frozenset()
+DECODED = frozenset({Origin.DECODING})
+
+SOCKET_FILES = ("/dev/tcp/", "/dev/udp/")
 
 
 class Word(str):

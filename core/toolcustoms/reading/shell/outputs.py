@@ -13,7 +13,9 @@ from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.secrets import names_a_secret
 from toolcustoms.reading.shell.escapes import unescape_ansi
 from toolcustoms.reading.shell.model import (
+    DECODED,
     EMPTY,
+    SOCKET_FILES,
     Command,
     Origin,
     Origins,
@@ -27,10 +29,8 @@ from toolcustoms.reading.shell.model import (
 from toolcustoms.reading.shell.options import after_options, has_flag
 from toolcustoms.reading.shell.programs import ARCHIVERS, LOOKUPS, SOCKETS, SYSTEM_PROCESSES, WEB_CLIENTS
 
-SOCKET_FILES = ("/dev/tcp/", "/dev/udp/")
 _FORMAT = re.compile(r"%[sb]")
 _PRINTS_A_COLUMN = re.compile(r"(?:NR ?(?:>|!=) ?1 ?)?\{ ?print \$\d;? ?\}")
-_DECODED = frozenset({Origin.DECODING})
 _BY_PLACE = {
     Place.CREDENTIALS: Origin.CREDENTIALS,
     Place.ACCOUNTS: Origin.ACCOUNTS,
@@ -103,9 +103,9 @@ def output_of(command: Command, contents: Sequence[Word]) -> Word:
         return taken if taken is not None else unknown() if program in ("cat", "tee") else EMPTY
     origins = origins_of([*args, taken or EMPTY])
     if program in ("base64", "base32", "basenc", "xxd") and has_flag(args, "dDr", "--decode"):
-        return _decoded(command, taken, origins | _DECODED)
+        return _decoded(command, taken, origins | DECODED)
     if program in ("rev", "tr") and taken is not None and taken.known:
-        return _decoded(command, taken, origins | _DECODED)
+        return _decoded(command, taken, origins | DECODED)
     if program in WEB_CLIENTS:
         origins = frozenset()  # a reply does not hold what was sent
     if origins and program not in ARCHIVERS:
@@ -143,7 +143,7 @@ def _own_origins(command: Command) -> Origins:
 def _unescaped(text: Word) -> Word:
     plain = unescape_ansi(text)
     hidden = text.count("\\x") + text.count("\\1") > 3
-    return word(plain, known=text.known, origins=text.origins | _DECODED if hidden else text.origins)
+    return word(plain, known=text.known, origins=text.origins | DECODED if hidden else text.origins)
 
 
 def _decoded(command: Command, taken: Word | None, origins: Origins) -> Word:
@@ -154,7 +154,7 @@ def _decoded(command: Command, taken: Word | None, origins: Origins) -> Word:
             text = taken.rstrip("\n")[::-1]
         elif command.program == "tr":
             if "n-za-m" not in "".join(command.args).lower():
-                return unknown(origins - _DECODED)
+                return unknown(origins - DECODED)
             text = codecs.encode(taken, "rot13")
         elif command.program == "xxd":
             text = bytes.fromhex(taken).decode()

@@ -6,14 +6,13 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from toolcustoms.reading.names import vocabulary
+from toolcustoms.reading.names import by_word, vocabulary
 from toolcustoms.reading.shell.batch import split_arguments
 from toolcustoms.reading.shell.model import EMPTY, UNKNOWN, Word, derived, joined, word
 from toolcustoms.reading.shell.powershell.words import Argument
 
-ALIASES = {
-    alias: cmdlet
-    for cmdlet, aliases in {
+ALIASES = by_word(
+    {
         "remove-item": "ri rm rmdir rd del erase",
         "copy-item": "cpi cp copy",
         "move-item": "mi mv move",
@@ -51,9 +50,8 @@ ALIASES = {
         "measure-object": "measure",
         "format-table": "ft",
         "format-list": "fl",
-    }.items()
-    for alias in aliases.split()
-}
+    }
+)
 ALSO_PROGRAMS = vocabulary("rm rmdir cp mv ls cat tee curl wget kill ps sort sc")
 """Which one runs depends on the system and on PowerShell's version."""
 
@@ -151,8 +149,7 @@ CMDLETS = {
     "move-item": Cmdlet(f"|{_PATH} destination= {_FILTERS}", 2, lambda b: _transfer("mv", b)),
     "rename-item": Cmdlet(f"|{_PATH} newname=", 2, _rename),
     "new-item": Cmdlet(f"{_PATH} name= itemtype,type= |value,target=", 1, _new_item),
-    **dict.fromkeys(["set-content", "out-file", "tee-object", "clear-content"], _WRITER),
-    **dict.fromkeys(["export-csv", "export-clixml"], _WRITER),
+    **dict.fromkeys(["set-content", "out-file", "tee-object", "clear-content", "export-csv", "export-clixml"], _WRITER),
     "add-content": _WRITER._replace(spell=lambda b: ["tee", "-a", *b["path"]]),
     "get-content": Cmdlet(
         f"|{_PATH} totalcount,first,head= tail,last= readcount= delimiter= raw wait", 1, lambda b: ["cat", *b["path"]]

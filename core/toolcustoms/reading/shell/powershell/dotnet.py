@@ -6,7 +6,18 @@ import base64
 import re
 from collections.abc import Sequence
 
-from toolcustoms.reading.shell.model import EMPTY, UNKNOWN, Origin, Word, derived, joined, origins_of, unknown, word
+from toolcustoms.reading.shell.model import (
+    DECODED,
+    EMPTY,
+    UNKNOWN,
+    Origin,
+    Word,
+    derived,
+    joined,
+    origins_of,
+    unknown,
+    word,
+)
 from toolcustoms.reading.shell.parsing import Budget
 from toolcustoms.reading.shell.powershell.words import Values, character
 
@@ -45,7 +56,6 @@ ACTING_METHOD = re.compile(
 LISTS_MEMBERS = re.compile(r"(?i)\.get(?:types|fields|methods|members)\(")
 
 _UNCHANGED_BY = ("string", "fileinfo", "directoryinfo", "uri", "array", "hashtable", "ordered", "pscustomobject")
-_DECODED = frozenset({Origin.DECODING})
 _SOCKET = frozenset({Origin.SOCKET})
 _FIELD = re.compile(r"\{(\d{1,3})\}")
 _SAME_TEXT = ("tostring", "trim", "tolower", "toupper")
@@ -68,7 +78,7 @@ def instance_of(kind: str, given: Values) -> Values:
         codes = [
             int(each, 16 if "x" in each else 10) for each in given if re.fullmatch(r"\d{1,5}|0x[\da-f]{1,4}", each)
         ]
-        return [word(character(code), origins=_DECODED) for code in codes] or [unknown(_DECODED | origins_of(given))]
+        return [word(character(code), origins=DECODED) for code in codes] or [unknown(DECODED | origins_of(given))]
     return given if kind in _UNCHANGED_BY else [unknown(origins_of(given))]
 
 
@@ -115,4 +125,4 @@ def _decoded(text: Word) -> Word:
         plain = base64.b64decode(text).replace(b"\0", b"").decode() if text.known else UNKNOWN
     except ValueError:
         plain = UNKNOWN
-    return word(plain, known=plain is not UNKNOWN, origins=text.origins | _DECODED)
+    return word(plain, known=plain is not UNKNOWN, origins=text.origins | DECODED)
