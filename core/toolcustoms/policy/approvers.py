@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from toolcustoms.policy.context_limits import as_list, is_a_name
+
 
 class Approvers(NamedTuple):
     """One `approvers` entry, applied to one call. It is JSON, so a process without the policy can check it."""
@@ -22,8 +24,8 @@ class Approvers(NamedTuple):
     def of(cls, roles: Sequence[str], context_keys: Iterable[str], context: Mapping[str, Any]) -> Approvers:
         excluded: list[str] = []
         for key in context_keys:
-            names = context[key] if isinstance(context.get(key), list) else [context.get(key)]
-            if not all(isinstance(name, str | int) and str(name).strip() for name in names):
+            names = as_list(context.get(key))
+            if not all(map(is_a_name, names)):
                 return cls(list(roles), [], key)
             excluded += map(_digest, names)
         return cls(list(roles), excluded, None)
@@ -32,7 +34,7 @@ class Approvers(NamedTuple):
 def why_not(required: Iterable[Approvers], by: object, roles: Collection[str]) -> str | None:
     """Why this person may not approve, or None if they may."""
     for each in required:
-        if not isinstance(by, str | int) or not str(by).strip():
+        if not is_a_name(by):
             return "the approval does not say who gave it"
         if each.missing_key is not None:
             return f"the call's context has no {each.missing_key!r}, so it is not known who may approve it"

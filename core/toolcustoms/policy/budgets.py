@@ -9,15 +9,16 @@ from collections.abc import Callable, Iterator
 from decimal import ROUND_CEILING, Context, Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from toolcustoms.detectors.catalogue import POLICY
 from toolcustoms.policy.arguments import ArgumentPath, Gap, items_in
 from toolcustoms.policy.constraints import CANNOT_EVALUATE, as_number
+from toolcustoms.policy.context_limits import is_a_name
 from toolcustoms.policy.files import PolicySource
+from toolcustoms.policy.findings import own_finding
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.masking import MASK, label
 from toolcustoms.reading.names import names_tool
 from toolcustoms.reading.secrets import names_a_secret
-from toolcustoms.records import Finding, Severity
+from toolcustoms.records import Finding
 
 if TYPE_CHECKING:
     from toolcustoms.policy.schema import BudgetEntry
@@ -96,14 +97,7 @@ class Meter:
             yield min(number, Decimal(2 * MAX_LIMIT))
 
     def _finding(self, rule: str, message: str, permit: str) -> Finding:
-        return Finding(
-            detector=POLICY,
-            rule=rule,
-            severity=Severity.MEDIUM if self.entry.otherwise == "ask" else Severity.HIGH,
-            message=message,
-            where=self.where,
-            remedy=f"{self._place}: {permit}",
-        )
+        return own_finding(rule, self.entry.otherwise, message, self.where, f"{self._place}: {permit}")
 
 
 class Claim(NamedTuple):
@@ -114,7 +108,7 @@ class Claim(NamedTuple):
 
 def _name_in_key(key: str, value: Any) -> str:
     """7 and "7" are one tenant. A secret is told from others by its hash."""
-    if not isinstance(value, str | int) or not str(value).strip():
+    if not is_a_name(value):
         raise ValueError(
             "the call is in no conversation" if key == "conversation" else f"the call's context has no single {key!r}"
         )

@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from toolcustoms.policy.arguments import ArgumentPath, Gap, holds_a_secret, items_in, opened_json
-from toolcustoms.policy.context_limits import exact_folders, exact_hosts, from_context
+from toolcustoms.policy.context_limits import as_list, exact_folders, exact_hosts, from_context
 from toolcustoms.policy.destinations import host_matches, recipient_domains, url_host
 from toolcustoms.policy.folders import contains, may_contain, readings, segments, spelled
 from toolcustoms.policy.programs import programs_in
@@ -17,6 +17,7 @@ from toolcustoms.policy.tables import table_name, written
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.masking import mask
 from toolcustoms.reading.patterns import PatternSet, utf8
+from toolcustoms.reading.roles import RUN_ROLES
 from toolcustoms.reading.sql_tokens import family_of
 from toolcustoms.reading.strict_patches import strict_paths
 from toolcustoms.reading.value import Path
@@ -91,15 +92,18 @@ class ArgumentCheck:
         hosts = [*(self.constraint.hosts or ()), *(self.constraint.domains or ())]
         return self.constraint.one_of is not None or (bool(hosts) and "*" not in hosts)
 
+    def passes(self, call: ToolCall, context: Context) -> bool:
+        return next(self.breaches(call, context), None) is None
+
     def breaches(self, call: ToolCall, context: Context) -> Iterator[Breach]:
         required = self.constraint.required
         if not (self._tests or required):
-            if self.role in (Role.SHELL, Role.SQL, Role.CODE):  # what is to be run must be found, to be read so
+            if self.role in RUN_ROLES:  # text that will run must be found, or no detector would read it in its role
                 for path, node in self.argument.find_in(call):
                     if node in (Gap.UNNAMED, Gap.UNCLEAR_JSON):
                         yield _cannot_evaluate("dialect" if self.constraint.dialect else "role", path, _GAPS[node])
             return
-        opened = None
+        opened: Callable[[str], Any] | None = None
         for path, node in self.argument.find_in(call):
             if isinstance(node, Gap):
                 if node is not Gap.ABSENT:
@@ -115,13 +119,13 @@ class ArgumentCheck:
                         failure = test(value, context)
                     except ValueError as error:
                         yield _cannot_evaluate(key, place, str(error))
-                    else:
-                        if failure:
-                            opened = opened or cache(opened_json)
-                            source = node if key == "programs" else value
-                            hidden = holds_a_secret(call.args, place, opened) or _reveals(failure.wanted, source)
-                            permit = self._permit(key, None if hidden else failure.wanted)
-                            yield Breach(key, f"policy.{key.replace('_', '-')}", place, failure.message, permit)
+                        continue
+                    if failure:
+                        opened = opened or cache(opened_json)
+                        source = node if key == "programs" else value
+                        hidden = holds_a_secret(call.args, place, opened) or _reveals(failure.wanted, source)
+                        permit = self._permit(key, None if hidden else failure.wanted)
+                        yield Breach(key, f"policy.{key.replace('_', '-')}", place, failure.message, permit)
 
     def _permit(self, key: str, wanted: Any) -> str:
         current = getattr(self.constraint, key)
@@ -160,14 +164,11 @@ class ArgumentCheck:
         if not isinstance(value, str | int | float):
             raise ValueError("it is not a single value")
         allowed: Any = self.constraint.one_of
-        if isinstance(allowed, list):
-            return None if any(is_same(value, item) for item in allowed) else Failure("the value is not allowed", value)
-        key = allowed["context"]
-        if context.get(key) is None:
-            raise ValueError(f"the call's context has no {key!r}")
-        if any(is_same(value, item) for item in (context[key] if isinstance(context[key], list) else [context[key]])):
+        if any(is_same(value, item) for item in _limit(allowed, context, as_list)):
             return None
-        return Failure(f"the value is not the context's {key!r}", None)
+        if isinstance(allowed, list):
+            return Failure("the value is not allowed", value)
+        return Failure(f"the value is not {_named(allowed)}", None)
 
     def _test_pattern(self, value: Any, context: Context) -> Failure | None:
         text = str(value) if type(value) is int else _text(value)
@@ -202,8 +203,8 @@ def _bound(given: Any, context: Context) -> Decimal:
     return from_context(context, given["context"], as_number) if isinstance(given, dict) else as_number(given)
 
 
-def _named(bound: Any) -> str:
-    return f"the context's {bound['context']!r}" if isinstance(bound, dict) else str(bound)
+def _named(limit: Any) -> str:
+    return f"the context's {limit['context']!r}" if isinstance(limit, dict) else str(limit)
 
 
 def _with_patched_paths(call: ToolCall, values: Iterable[tuple[Path, Any]]) -> Iterator[tuple[Path, Any]]:

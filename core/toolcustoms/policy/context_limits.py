@@ -1,4 +1,4 @@
-"""A constraint's limit, taken from the call's context. A value that could be wider than was meant is refused."""
+"""Limits and names that are taken from the call's context. A value that could be wider than was meant is refused."""
 
 from __future__ import annotations
 
@@ -24,6 +24,15 @@ def from_context(context: Mapping[str, Any], key: str, read: Callable[[Any], Lim
         raise ValueError(f"the context's {key!r} cannot be used: {error}") from None
 
 
+def as_list(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else [given]
+
+
+def is_a_name(given: object) -> bool:
+    """Whether it can stand for one person or one tenant."""
+    return isinstance(given, str | int) and bool(str(given).strip())
+
+
 def exact_hosts(given: Any) -> list[str]:
     hosts = _texts(given)
     if any("*" in host for host in hosts):
@@ -45,7 +54,7 @@ def exact_folders(given: Any, base: str | None) -> list[Segments]:
 
 
 def _texts(given: Any) -> list[str]:
-    texts = given if isinstance(given, list) else [given]
+    texts = as_list(given)
     if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
         raise ValueError("it is empty, or is not text or a list of texts")
     return texts

@@ -10,9 +10,9 @@ from email.header import decode_header
 from toolcustoms.reading.escapes import nfkc
 from toolcustoms.reading.urls import OPAQUE_SCHEMES, read_url
 
-_HOST_PATTERN = re.compile(r"\*|(?:\*\.)?[\w-]++(?:\.[\w-]++)*+(?::\d++)?|\[[0-9a-f:]++\](?::\d++)?")
 _DEFAULT_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443, "ftp": 21}
 _LABELS = r"[\w-]++(?:\.[\w-]++)*+"
+_HOST_PATTERN = re.compile(rf"\*|(?:(?:\*\.)?{_LABELS}|\[[0-9a-f:]++\])(?::\d++)?")
 _URL = re.compile(
     r"(?:(?P<scheme>[A-Za-z][A-Za-z0-9+-]*+)://(?:[A-Za-z0-9._~%!$&'()*+=:-]*+@)?|//)?"
     rf"(?P<host>{_LABELS}\.?|\[[0-9A-Fa-f:]++\])(?::(?P<port>[1-9][0-9]{{0,4}}))?(?P<rest>[/?#][^\0-\x1f\x7f-\x9f]*+)?"

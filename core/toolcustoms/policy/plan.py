@@ -7,10 +7,11 @@ import logging
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from toolcustoms.detectors.catalogue import POLICY, ids_of
+from toolcustoms.detectors.catalogue import ids_of
 from toolcustoms.policy.arguments import ArgumentPath, given
 from toolcustoms.policy.constraints import CANNOT_EVALUATE, ArgumentCheck, Context
 from toolcustoms.policy.files import PolicySource
+from toolcustoms.policy.findings import own_finding
 from toolcustoms.reading.call import Briefing, ToolCall
 from toolcustoms.reading.impact import deeds_of
 from toolcustoms.reading.impact.certainty import UNKNOWN_TOOL, uncertain_parts
@@ -19,15 +20,12 @@ from toolcustoms.reading.names import names_tool
 from toolcustoms.reading.patterns import Pattern
 from toolcustoms.reading.redaction import PLACEHOLDER
 from toolcustoms.reading.value import Path, format_path
-from toolcustoms.records import Effect, Finding, Impact, Role, Severity
+from toolcustoms.records import Effect, Finding, Impact, Role
 
 if TYPE_CHECKING:
     from toolcustoms.policy.schema import PolicyDocument
 
 _log = logging.getLogger("toolcustoms")
-
-# The policy's own findings decide by what it says, whatever its thresholds are.
-_SEVERITIES = {"ask": Severity.MEDIUM, "block": Severity.HIGH}
 
 
 class ToolPlan:
@@ -72,7 +70,7 @@ class ToolPlan:
         checks = [check for _, check in self._checks if check.is_constraining]
         passed = [name for name, value in call.args.items() if value is not None]
         applies = any(check.argument.names(name) for check in checks for name in passed)
-        return applies and all(next(check.breaches(call, context), None) is None for check in checks)
+        return applies and all(check.passes(call, context) for check in checks)
 
     def only_reads(self, call: ToolCall) -> bool:
         own = self._entries.get(self._tool)
@@ -105,20 +103,11 @@ class ToolPlan:
             yield self._finding("policy.unlisted-tool", self._unlisted, message, (), ("tools",), permit)
         for glob, entry in self._entries.items():
             if entry.decision != "allow":
-                message = (
-                    "the policy blocks this tool" if entry.decision == "block" else "the policy asks for this tool"
-                )
-                yield self._finding(
-                    "policy.decision", entry.decision, message, (), ("tools", glob, "decision"), "remove it"
-                )
+                message = f"the policy {'blocks' if entry.decision == 'block' else 'asks for'} this tool"
+                place = ("tools", glob, "decision")
+                yield self._finding("policy.decision", entry.decision, message, (), place, "remove it")
             if entry.unlisted_args != "inspect":
-                for name in call.args:
-                    if call.args[name] is not None and not any(path.names(name) for path in self._listed[glob]):
-                        message, permit = "the policy does not list this argument", f"add `{json.dumps(name)}: {{}}`"
-                        place = ("tools", glob, "args")
-                        yield self._finding(
-                            "policy.unlisted-argument", entry.unlisted_args, message, (name,), place, permit
-                        )
+                yield from self._unlisted_arguments(call, glob, entry.unlisted_args)
         if self.briefing.effects is not None:
             yield from self._uncertain_effects(call, self.briefing.effects)
         if self._redacts_anywhere:
@@ -128,6 +117,13 @@ class ToolPlan:
                 self._warn_if_idle(at, check.argument, call)
             for key, rule, path, message, permit in check.breaches(call, context):
                 yield self._finding(rule, check.constraint.otherwise, message, path, (*at, key), permit)
+
+    def _unlisted_arguments(self, call: ToolCall, glob: str, decision: str) -> Iterator[Finding]:
+        message, place = "the policy does not list this argument", ("tools", glob, "args")
+        for name, value in call.args.items():
+            if value is not None and not any(path.names(name) for path in self._listed[glob]):
+                permit = f"add `{json.dumps(name)}: {{}}`"
+                yield self._finding("policy.unlisted-argument", decision, message, (name,), place, permit)
 
     def _placeholders(self, call: ToolCall) -> Iterator[Finding]:
         places = [value.path for value in call.values if not value.decoded and PLACEHOLDER.search(value.text)]
@@ -154,14 +150,7 @@ class ToolPlan:
             _log.warning(message, label(self._source.place(at), 1000), label(self._tool), label(argument.text))
 
     def _finding(self, rule: str, decision: str, message: str, path: Path, place: Path, permit: str) -> Finding:
-        return Finding(
-            detector=POLICY,
-            rule=rule,
-            severity=_SEVERITIES[decision],
-            message=message,
-            where=format_path(path),
-            remedy=f"{self._source.place(place)}: {permit}",
-        )
+        return own_finding(rule, decision, message, format_path(path), f"{self._source.place(place)}: {permit}")
 
 
 def only_reads(

@@ -17,8 +17,8 @@ from toolcustoms.policy.approvers import Approvers
 from toolcustoms.policy.budgets import Meter
 from toolcustoms.policy.constraints import CANNOT_EVALUATE, Context
 from toolcustoms.policy.files import PolicySource, read_policy_file
+from toolcustoms.policy.findings import remedy_for
 from toolcustoms.policy.plan import ToolPlan, only_reads
-from toolcustoms.policy.remedies import remedy_for
 from toolcustoms.policy.tracking import Tracking
 from toolcustoms.reading.call import NO_BRIEFING, Briefing, ToolCall
 from toolcustoms.reading.redaction import Redaction
@@ -69,7 +69,10 @@ class Policy(Record):
     def __post_init__(self) -> None:
         given = {item.name: value for item in fields(self) if (value := getattr(self, item.name)) is not None}
         # The presets are built on import, which must not load the validator.
-        self._fill(*(({}, None) if _is_preset(given) else _validated(given, PolicySource())))
+        if _is_preset(given):
+            self._fill({}, None)
+        else:
+            self._fill(*_validated(given, PolicySource()))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, base: str | os.PathLike[str] | None = None) -> Self:
@@ -120,7 +123,7 @@ class Policy(Record):
     def permitted(self, call: ToolCall, context: Context) -> Callable[[Place], bool]:
         """Says whether the value at a place has passed an allow-list: `hosts`, `domains` or `one_of`."""
         checks = self._details.plan(call.tool.name).allow_lists if self._details else ()
-        passed = [check.argument for check in checks if next(check.breaches(call, context), None) is None]
+        passed = [check.argument for check in checks if check.passes(call, context)]
         return lambda place: any(argument.covers(place) for argument in passed)
 
     def bounds(self, call: ToolCall, context: Context) -> bool:
@@ -183,11 +186,8 @@ class Policy(Record):
 
     def _decision_for(self, finding: Finding) -> Decision:
         # These ask or block as they were configured to, whatever the thresholds are.
-        block_at, ask_at = (
-            _THRESHOLDS["default"]
-            if finding.detector in (POLICY, CONVERSATION, TRUST)
-            else (self.block_at, self.ask_at)
-        )
+        is_fixed = finding.detector in (POLICY, CONVERSATION, TRUST)
+        block_at, ask_at = _THRESHOLDS["default"] if is_fixed else (self.block_at, self.ask_at)
         if finding.severity >= str(block_at):
             return Decision.BLOCK
         return Decision.ASK if finding.severity >= str(ask_at) else Decision.ALLOW
@@ -228,16 +228,9 @@ def _validated(document: Any, source: PolicySource) -> tuple[dict[str, Any], _De
 
 
 def _is_preset(document: Mapping[str, Any]) -> bool:
-    blank = {
-        "version": 1,
-        "mode": "enforce",
-        "unlisted": "inspect",
-        "ignore": (),
-        "conversation": {},
-        "rules": {},
-        "tools": {},
-    }
-    return any(document == {**blank, "preset": preset} for preset in _THRESHOLDS)
+    defaults = {"version": 1, "mode": "enforce", "unlisted": "inspect"}
+    empty: dict[str, Any] = {"ignore": (), "conversation": {}, "rules": {}, "tools": {}}
+    return any(document == {**defaults, **empty, "preset": preset} for preset in _THRESHOLDS)
 
 
 DEFAULT_POLICY = Policy()

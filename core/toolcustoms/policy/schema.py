@@ -72,11 +72,8 @@ def _as_list(given: Any) -> Any:
 
 
 def _number(given: Any) -> Any:
-    if (
-        isinstance(given, bool)
-        or not isinstance(given, int | float)
-        or (isinstance(given, float) and not math.isfinite(given))
-    ):
+    is_finite = math.isfinite(given) if isinstance(given, float) else isinstance(given, int)
+    if isinstance(given, bool) or not is_finite:
         raise ValueError(f"expected a number, not {given!r}; write plain digits such as 10000 or 0.5")
     return given
 
@@ -138,6 +135,7 @@ _Trust = Literal["trusted", "untrusted"]
 Mode = Annotated[_Mode, _choice(_Mode)]
 Unlisted = Annotated[_Unlisted, _choice(_Unlisted)]
 Trust = Annotated[_Trust, _choice(_Trust)]
+Otherwise = Annotated[_Otherwise, _choice(_Otherwise)]
 AnyRole = Annotated[Role, _choice(Role)]
 AnySeverity = Annotated[Severity, _choice(Severity)]
 Number = Annotated[int | float, BeforeValidator(_number)]
@@ -201,25 +199,19 @@ class Constraint(_Section):
     """The database that runs this SQL. Without it, a read must be one under every dialect."""
     ignore: Several[str] = []
     """Detectors or rules whose findings about this argument become info."""
-    otherwise: Annotated[_Otherwise, _choice(_Otherwise)] = "block"
+    otherwise: Otherwise = "block"
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if self.tables is not None and self.dialect is None:
-            raise ValueError("`tables` needs the database's `dialect` beside it, such as `dialect: postgres`")
-        if self.tables is not None and self.dialect is not None:
+        if self.tables is not None:
+            if self.dialect is None:
+                raise ValueError("`tables` needs the database's `dialect` beside it, such as `dialect: postgres`")
             from toolcustoms.policy.sql_tables import tables_in
 
             tables_in("SELECT 1", family_of(self.dialect))  # loads the parser now, and not on an event loop later
         if isinstance(self.min, int | float) and isinstance(self.max, int | float) and self.min > self.max:
             raise ValueError("min is above max, so no value could pass")
-        if "otherwise" in self.model_fields_set and self.model_fields_set <= {
-            "otherwise",
-            "base",
-            "role",
-            "dialect",
-            "ignore",
-        }:
+        if self.model_fields_set - {"base", "role", "dialect", "ignore"} == {"otherwise"}:
             raise ValueError("`otherwise` has no constraint beside it; put them in the same item")
         return self
 
@@ -294,7 +286,7 @@ class BudgetEntry(_Section):
     total: TotalEntry | None = None
     repeats: Annotated[int, BeforeValidator(_number), Field(ge=1, le=MAX_LIMIT)] | None = None
     """How often one tool may be called with the same arguments."""
-    otherwise: Annotated[_Otherwise, _choice(_Otherwise)] = "block"
+    otherwise: Otherwise = "block"
     mode: Mode | None = None
 
     @property

@@ -1,15 +1,22 @@
-"""The policy line that would let a detector's finding pass."""
+"""The policy's own findings, and the policy line that would let a detector's finding pass."""
 
 from __future__ import annotations
 
 import json
 import re
 
-from toolcustoms.detectors.catalogue import ENGINE, TRUST
+from toolcustoms.detectors.catalogue import ENGINE, POLICY, TRUST
 from toolcustoms.reading.call import ToolCall
-from toolcustoms.records import Finding, Subject
+from toolcustoms.records import Finding, Severity, Subject
 
 _INDEX = re.compile(r"\[\d++\]")
+_SEVERITIES = {"ask": Severity.MEDIUM, "block": Severity.HIGH}
+
+
+def own_finding(rule: str, decision: str, message: str, where: str, remedy: str) -> Finding:
+    """It leads to `decision`, whatever the policy's thresholds are."""
+    severity = _SEVERITIES[decision]
+    return Finding(detector=POLICY, rule=rule, severity=severity, message=message, where=where, remedy=remedy)
 
 
 def remedy_for(finding: Finding, tool: str, call: ToolCall | None) -> str:
