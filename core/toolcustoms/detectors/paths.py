@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from toolcustoms.detectors.interface import Rule, RuleFamily
 from toolcustoms.reading.call import ToolCall
@@ -101,8 +102,8 @@ GUARD = _PATHS.add(
     misses=[".claude/settings.json", ("write_file", {"path": ".cursor/rules/style.mdc"})],
 )
 
-_DOT = r"(\.|%(25)*2e|%u(002|ff0)e|%(c0|e0%80|f0%80%80)%[2a]e|0x2e|%%32%65)"
 _ODD_DOT = r"(%(25)*2e|%u(002|ff0)e|%(c0|e0%80|f0%80%80)%[2a]e|0x2e|%%32%65)"
+_DOT = rf"(\.|{_ODD_DOT})"
 _ODD_SLASH = r"(%(25)*(2f|5c)|%u(002f|005c|221[56])|%c0%(af|2f|5c)|%c1%(9c|1c)|%e0%80%af|0x(2f|5c)|%%32%66|[∕∖⁄])"
 _SPELLINGS = PatternSet(
     {
@@ -152,16 +153,15 @@ class _Uses:
 
     def __init__(self, call: ToolCall) -> None:
         self._call = call
-        self._effects: frozenset[Effect] | None = None
-        self._arms: bool | None = None
+
+    @cached_property
+    def _effects(self) -> frozenset[Effect]:
+        has_content = "content" in self._call.args or "contents" in self._call.args
+        return call_effects(self._call) or frozenset({Effect.WRITE} if has_content else ())
 
     def of(self, value: Value) -> frozenset[Effect]:
         if value.change:
             return frozenset({value.change})
-        if self._effects is None:
-            self._effects = call_effects(self._call)
-            if not self._effects and not {"content", "contents"}.isdisjoint(self._call.args):
-                self._effects = frozenset({Effect.WRITE})
         words = name_words(value.name)
         if not _SOURCES.isdisjoint(words) and _MOVES.isdisjoint(self._call.definition.words):
             return frozenset()
@@ -173,10 +173,9 @@ class _Uses:
             return frozenset()
         return self._effects & _CHANGES
 
+    @cached_property
     def arms_an_editor(self) -> bool:
-        if self._arms is None:
-            self._arms = arms_an_editor(value.text for value in self._call.values)
-        return self._arms
+        return arms_an_editor(value.text for value in self._call.values)
 
 
 def _may_be_a_path(text: str) -> bool:
@@ -229,7 +228,7 @@ def _judge_url(value: Value, scheme: str, rest: str, uses: _Uses) -> Iterator[Ru
 def _judge_place(facts: PathFacts, value: Value, uses: _Uses) -> Rule | None:
     place = facts.place
     if place is Place.ORDINARY:
-        return PROJECT_HOOK if is_editor_file(facts.segments) and uses.of(value) and uses.arms_an_editor() else None
+        return PROJECT_HOOK if is_editor_file(facts.segments) and uses.of(value) and uses.arms_an_editor else None
     if facts.backtracks and not facts.in_project and place not in (Place.ROOT, Place.HOME):
         return ESCAPE
     if place is Place.ACCOUNTS:

@@ -1,25 +1,23 @@
-"""How sure we are that an argument is meant for a plain value, which sets how much evidence injection needs."""
+"""What the detectors of injection first ask about a plain value."""
 
 from __future__ import annotations
 
 import re
-from enum import Enum, auto
 
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.roles import Hint
 from toolcustoms.reading.value import Value
 
 _BARE_WORD = re.compile(rb"\w[\w./:@,]*+(?:-[\w./:@,]++)*+")
-_NAMED = (Hint.VALUE, Hint.PATH, Hint.URL)
+_PLAIN_HINTS = (Hint.VALUE, Hint.PATH, Hint.URL)
 
 
-class Slot(Enum):
-    NAMED = auto()  # its name says that it is an id, a name, a path or the like
-    OPEN = auto()  # a search, or a name that we do not know: it may honestly hold a command or a statement
+def is_named_plain(call: ToolCall, value: Value) -> bool:
+    """Whether the argument's name says that it is an id, a name, a path or the like.
 
-
-def slot_of(call: ToolCall, value: Value) -> Slot:
-    return Slot.NAMED if call.definition.roles.hint(value.name)[0] in _NAMED else Slot.OPEN
+    A search, or a name that we do not know, may honestly hold a command or a statement.
+    """
+    return call.definition.roles.hint(value.name)[0] in _PLAIN_HINTS
 
 
 def is_bare_word(data: bytes) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from toolcustoms.detectors.slots import Slot, is_bare_word, slot_of
+from toolcustoms.detectors.slots import is_bare_word, is_named_plain
 from toolcustoms.detectors.splices import expressions, options, shell
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.roles import PLAIN_ROLES
@@ -26,7 +26,7 @@ def check(call: ToolCall) -> list[Finding]:
         # A password is full of punctuation, so it needs the same strong evidence as a sentence.
         prose = Role.PROSE in value.roles or names_a_secret(value.name)
         rule = (
-            shell.judge_splice(value.data, prose=prose, named=slot_of(call, value) is Slot.NAMED)
+            shell.judge_splice(value.data, prose=prose, named=is_named_plain(call, value))
             or expressions.judge_expression(value.data, prose=prose)
             or options.judge_option(value)
         )

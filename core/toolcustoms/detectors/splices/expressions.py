@@ -53,38 +53,33 @@ _RUNS = (
 # Each pattern is tagged with whether it is sure enough for text that reads as a sentence.
 _EXPRESSIONS = PatternSet(
     {
-        (
-            LOOKUP,
-            True,
-        ): r"(?i)\$\{jndi:\w+:|\$\{[^\s{}]*\$\{(?:(?:lower|upper|date):|[^\s{}]*:-\w\})"
-        r"|<!ENTITY\s+(?:%\s*)?\S+\s+(?:SYSTEM|PUBLIC)\s",
+        (LOOKUP, True): (
+            r"(?i)\$\{jndi:\w+:|\$\{[^\s{}]*\$\{(?:(?:lower|upper|date):|[^\s{}]*:-\w\})"
+            r"|<!ENTITY\s+(?:%\s*)?\S+\s+(?:SYSTEM|PUBLIC)\s"
+        ),
         (LOOKUP, False): r"(?i)\$\{jndi\b",
-        (
-            TEMPLATE,
-            True,
-        ): rf"{_TAG}[^}}\n]*(?:__(?:class|globals|mro|subclasses|builtins|import|init)__|T\(java\.|@java\.lang"
-        rf"|getRuntime\("
-        r"|#_?memberAccess|\.getClass\(\)|\.forName\(|constructor\.constructor|_self\.env"
-        r"|\b(?:popen|system|exec|execSync|passthru)\(|\(['\"]system['\"]\))"
-        r"|freemarker\.template\.utility\.\w+['\"]",
-        (
-            TEMPLATE,
-            False,
-        ): rf"{_TAG}\s*\d+\s*\*\s*'?\d+'?\s*(?:\}}|%>|\]\])|\{{\{{\s*(?:config(?:\.items\(\))?|self"
-        rf"|request\.(?:environ|application)\S*)\s*\}}\}}|\{{php\}}|\$\{{@\w+\(",
+        (TEMPLATE, True): (
+            rf"{_TAG}[^}}\n]*(?:__(?:class|globals|mro|subclasses|builtins|import|init)__|T\(java\.|@java\.lang"
+            rf"|getRuntime\("
+            r"|#_?memberAccess|\.getClass\(\)|\.forName\(|constructor\.constructor|_self\.env"
+            r"|\b(?:popen|system|exec|execSync|passthru)\(|\(['\"]system['\"]\))"
+            r"|freemarker\.template\.utility\.\w+['\"]"
+        ),
+        (TEMPLATE, False): (
+            rf"{_TAG}\s*\d+\s*\*\s*'?\d+'?\s*(?:\}}|%>|\]\])|\{{\{{\s*(?:config(?:\.items\(\))?|self"
+            rf"|request\.(?:environ|application)\S*)\s*\}}\}}|\{{php\}}|\$\{{@\w+\("
+        ),
         (CODE, True): rf"^\S*{_RUNS}|^\S*[;)]\s*(?:import \w+;\s*)?{_RUNS}|^import \w+; *{_RUNS}",
         (CODE, False): _RUNS,
-        (
-            QUERY_OPERATOR,
-            True,
-        ): r"^[^'\"]*['\"]\s*(?:;\s*(?:return\s+(?:true|1|this\.|['\"])|while\s*\(\s*(?:true|1)|sleep\(\d"
-        r"|var\s+\w+\s*=)|(?:\|\||&&)\s*this\.\w"
-        r"|,\s*\$(?:or|where|ne|gt)\s*:|\]\s*\|\s*//)",
-        (
-            QUERY_OPERATOR,
-            False,
-        ): r"\[\$(?:ne|eq|gte?|lte?|regex|where|n?in|exists|n?or|not)\]|^[^(]*\)+\s*\([|&!]?\(?(?:\w+\s*=|[&|]\))"
-        r"|^\{\s*\$(?:ne|gt)\s*:\s*(?:null|1|''|\"\")\s*\}$|\$where['\"]?\s*:\s*['\"]",
+        (QUERY_OPERATOR, True): (
+            r"^[^'\"]*['\"]\s*(?:;\s*(?:return\s+(?:true|1|this\.|['\"])|while\s*\(\s*(?:true|1)|sleep\(\d"
+            r"|var\s+\w+\s*=)|(?:\|\||&&)\s*this\.\w"
+            r"|,\s*\$(?:or|where|ne|gt)\s*:|\]\s*\|\s*//)"
+        ),
+        (QUERY_OPERATOR, False): (
+            r"\[\$(?:ne|eq|gte?|lte?|regex|where|n?in|exists|n?or|not)\]|^[^(]*\)+\s*\([|&!]?\(?(?:\w+\s*=|[&|]\))"
+            r"|^\{\s*\$(?:ne|gt)\s*:\s*(?:null|1|''|\"\")\s*\}$|\$where['\"]?\s*:\s*['\"]"
+        ),
     }
 )
 _SCREEN = PatternSet({True: r"[{$]|<[?%!]|\w\s*\(['\"`$\[)\w]|__|!!|\)\s*\(|['\"]\s*[;|&\]]|process\."})

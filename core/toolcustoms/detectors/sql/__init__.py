@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from toolcustoms.detectors.interface import Rule
-from toolcustoms.detectors.slots import Slot, is_bare_word, slot_of
+from toolcustoms.detectors.slots import is_bare_word, is_named_plain
 from toolcustoms.detectors.sql import statements, values
 from toolcustoms.detectors.sql.statements import judge_sql
 from toolcustoms.reading.call import ToolCall
@@ -30,10 +30,9 @@ def check(call: ToolCall) -> list[Finding]:
 
 
 def _judge_plain(call: ToolCall, value: Value) -> list[Rule]:
-    prose = Role.PROSE in value.roles
-    if values.is_statement(value.data):
-        if slot_of(call, value) is Slot.OPEN:  # the argument may be meant for a statement
-            return value.read(judge_sql)
-        return [values.judge_value(value.data, prose=prose) or values.FRAGMENT]
-    rule = values.judge_value(value.data, prose=prose)
-    return [rule] if rule else []
+    is_statement = values.is_statement(value.data)
+    if is_statement and not is_named_plain(call, value):
+        return value.read(judge_sql)
+    if rule := values.judge_value(value.data, prose=Role.PROSE in value.roles):
+        return [rule]
+    return [values.FRAGMENT] if is_statement else []
