@@ -63,9 +63,8 @@ def _undo_percent(text: str) -> str:
     text = _PERCENT_UNICODE.sub(lambda match: _character(match[1]), text)
     raw = b"".join(map(unquote_to_bytes, _PERCENT_PIECE.findall(text)))
     # Lenient servers read an overlong sequence as the ASCII character that it spells.
-    return _OVERLONG.sub(lambda match: bytes([(match[0][-2] & 1) << 6 | match[0][-1] & 63]), raw).decode(
-        errors="replace"
-    )
+    raw = _OVERLONG.sub(lambda match: bytes([(match[0][-2] & 1) << 6 | match[0][-1] & 63]), raw)
+    return raw.decode(errors="replace")
 
 
 def _undo_entities(text: str) -> str:

@@ -63,17 +63,13 @@ def mask(
     match plain:
         case dict():
             return keep_every_key(
-                (
-                    mask_text(key),
-                    inner(item, hidden=hidden or (by_name and is_named_secret(plain, key))),
-                )
+                (mask_text(key), inner(item, hidden=hidden or (by_name and is_named_secret(plain, key))))
                 for key, item in plain.items()
             )
         case list():
-            named = (by_name and is_named_secret(plain, index, in_list=in_list) for index in range(len(plain)))
             return [
-                inner(item, hidden=hidden or is_named, in_list=True)
-                for item, is_named in zip(plain, named, strict=True)
+                inner(item, hidden=hidden or (by_name and is_named_secret(plain, index, in_list=in_list)), in_list=True)
+                for index, item in enumerate(plain)
             ]
         case None | bool():
             return plain

@@ -104,15 +104,14 @@ def query_in(call: ToolCall, value: Value) -> Query:
     has_syntax = "(" in value.text or "{" in value.text or value.text.lstrip()[:4].lower() == "drop"
     if not has_syntax and Role.SQL not in value.roles:
         return _UNCHANGED
-    return (
-        value.read(read_query) if _takes_a_query(call.definition.words, value.name[-_MAX_NAME_CHARS:]) else _UNCHANGED
-    )
+    takes_a_query = _takes_a_query(call.definition.words, value.name[-_MAX_NAME_CHARS:])
+    return value.read(read_query) if takes_a_query else _UNCHANGED
 
 
 def _deletes_every_document(call: ToolCall) -> bool:
     """A tool such as `delete-many`, given a collection and nothing to choose by."""
     args = call.args
-    if "many" not in call.definition.words or "delete" not in call.definition.words or not isinstance(args, dict):
+    if "many" not in call.definition.words or "delete" not in call.definition.words:
         return False
     return len(args) <= _MAX_ARGUMENTS and all(
         given in (None, {}, "{}") or name.startswith(("collection", "database", "db", "connection"))

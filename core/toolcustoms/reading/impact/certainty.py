@@ -31,7 +31,8 @@ _ANY_INPUT = vocabulary("input text")
 _GRAPHQL = vocabulary("graphql gql")
 _GRAPHQL_QUERY = re.compile(r"\s*+(?:\{|query\b)")
 _GRAPHQL_CHANGE = re.compile(r"(?<![A-Za-z_])mutation\b")
-_COMMAND_PARTS = ("command", "cmd", "subcommand", "input", *ARGUMENT_KEYS)
+_PROGRAM_PARTS = ("command", "cmd")
+_COMMAND_PARTS = (*_PROGRAM_PARTS, "subcommand", "input", *ARGUMENT_KEYS)
 _AROUND_A_PROGRAM = vocabulary("run exec execute command cli")
 _READING_PROGRAMS = vocabulary("find ls cat grep diff head tail stat")
 
@@ -138,7 +139,7 @@ class _Grant:
             return " ".join(words) if has_arguments or len(words) == 1 else ""
         if not has_arguments or len(words) > 1:
             return ""
-        names_another = any(value.name in _COMMAND_PARTS[:2] and self._is_declared(value) for value in self._values)
+        names_another = any(value.name in _PROGRAM_PARTS and self._is_declared(value) for value in self._values)
         return words[0] if words[0] in _READING_PROGRAMS or not (names_another or self._is_a_reader()) else ""
 
     def _check_program(self, program: str) -> None:

@@ -12,6 +12,7 @@ from toolcustoms.reading.impact.names import VERBS
 from toolcustoms.reading.impact.readers import only_reads
 from toolcustoms.reading.names import by_word, name_words, vocabulary
 from toolcustoms.reading.shell import Command, Origin, Script, Word
+from toolcustoms.reading.shell.files import find_deletes
 from toolcustoms.reading.shell.model import SOCKET_FILES
 from toolcustoms.reading.shell.options import after_options, has_flag, operands, option_values
 from toolcustoms.reading.shell.programs import (
@@ -104,7 +105,7 @@ def _of_program(command: Command) -> tuple[Act, Sequence[str]]:
         return _of_client(command), ()
     if program in DELETERS:
         return Act.DELETE, [command.path(path) for path in command.operands]
-    if program == "find" and ("-delete" in args or not DELETERS.isdisjoint(args)):
+    if program == "find" and find_deletes(args):
         named = option_values(args, "", "-name", "-iname") or command.operands[:1]
         return Act.CLEAN if list(acts_on_files(Act.DELETE, named)) == [Act.CLEAN] else Act.DELETE, named
     if only_reads(command):

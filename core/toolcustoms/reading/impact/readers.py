@@ -219,8 +219,6 @@ _TESTS: dict[str, Callable[[Sequence[Word]], bool]] = {
     "printf": lambda args: (
         bool(args) and not args[0].startswith("-") and not re.search(r"%[^a-zA-Z%]*+[lhjzt]*+n", args[0])
     ),
-    "test": lambda args: "-v" not in args and "-R" not in args,
-    "[": lambda args: "-v" not in args and "-R" not in args,
-    "hostname": lambda args: not args,
-    "env": lambda args: not args,
+    **dict.fromkeys(["test", "["], lambda args: "-v" not in args and "-R" not in args),
+    **dict.fromkeys(["hostname", "env"], lambda args: not args),
 }

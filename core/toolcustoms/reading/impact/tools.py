@@ -41,11 +41,8 @@ def tool_deeds(call: ToolCall, *, runs_its_input: bool) -> Iterator[Deed]:
     if (impact := call.briefing.impact) is not None:
         acts = [act for act in acts if act.impact is impact] or [_BY_IMPACT[impact]]
     # A path in a repository elsewhere is no local file.
-    paths = (
-        []
-        if "repo" in call.args and Act.READ not in acts
-        else [value.text for value in call.values if Role.PATH in value.roles and not value.decoded]
-    )
+    is_remote = "repo" in call.args and Act.READ not in acts
+    paths = [] if is_remote else [value.text for value in call.values if Role.PATH in value.roles and not value.decoded]
     for act in acts:
         if paths and act in (Act.READ, Act.CHANGE, Act.DELETE) and impact is None:
             yield from (Deed(each, None, its) for each, its in acts_on_files(act, paths).items())
@@ -57,7 +54,9 @@ def tool_deeds(call: ToolCall, *, runs_its_input: bool) -> Iterator[Deed]:
 
 
 def is_a_click(call: ToolCall) -> bool:
-    return not {"click", "tap"}.isdisjoint((*call.definition.words, *name_words(str(call.args.get("action"))[:40])))
+    return not {"click", "tap"}.isdisjoint(
+        (*call.definition.words, *name_words(str(call.args.get("action"))[:_MAX_VERB_CHARS]))
+    )
 
 
 @lru_cache(maxsize=4096)

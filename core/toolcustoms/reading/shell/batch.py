@@ -41,10 +41,10 @@ def read_batch(machine: Machine, text: Word, stdin: Word | None) -> Word:
             machine.budget.spend(sum(len(variables.get(name.lower(), "")) for name in _VARIABLE.findall(plain)) // 16)
             plain = _VARIABLE.sub(lambda name: variables.get(name[1].lower(), name[0]), plain)
             value = word(plain, known=not _VARIABLE.search(plain) and (text.known or "$" not in plain))
-            if operator:
-                redirects += [Redirect(operator, value)] * (plain.lower() != "nul")
-            else:
+            if not operator:
                 words.append(value)
+            elif plain.lower() != "nul":
+                redirects.append(Redirect(operator, value))
             operator = ""
         elif words or redirects:
             words = _command(words)

@@ -26,10 +26,15 @@ def unescape_quoted(text: str) -> str:
     return _QUOTED.sub(_escaped, text) if "\\" in text else text
 
 
+def character(code: int) -> str:
+    """Empty for a surrogate."""
+    return chr(code).encode("utf-8", "ignore").decode()
+
+
 def _ansi_character(match: re.Match[str]) -> str:
     code = match[1]
     if code[0] in "xuU":
-        return chr(int(code[1:], 16)).encode("utf-8", "ignore").decode()
+        return character(int(code[1:], 16))
     return chr(int(code, 8) % 256) if code.isdigit() else _LETTERS.get(code, code)
 
 

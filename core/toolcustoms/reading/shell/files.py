@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.patches import read_patch
-from toolcustoms.reading.shell.model import EMPTY, Command
+from toolcustoms.reading.shell.model import EMPTY, Command, Redirect, Word
 from toolcustoms.reading.shell.options import has_flag, operands, option_values
 from toolcustoms.reading.shell.programs import ARCHIVERS, COPIERS, DELETERS, MAILERS, SEARCHERS, VIEWERS, WEB_CLIENTS
 from toolcustoms.reading.shell.statements import sql_statements
@@ -78,19 +78,13 @@ def _arguments_read(command: Command) -> Sequence[str]:
 def files_written(command: Command) -> list[str]:
     names = _arguments_written(command)
     if command.redirects:
-        names = [
-            *(
-                target
-                for operator, target in command.redirects
-                if ">" in operator and not _is_descriptor(operator, target)
-            ),
-            *names,
-        ]
+        names = [*(redirect.target for redirect in command.redirects if _writes_a_file(redirect)), *names]
     return [command.path(name) for name in names if name not in _NOWHERE] if names else []
 
 
-def _is_descriptor(operator: str, target: str) -> bool:
-    return operator == ">&" and target.isdigit()
+def _writes_a_file(redirect: Redirect) -> bool:
+    is_descriptor = redirect.operator == ">&" and redirect.target.isdigit()
+    return ">" in redirect.operator and not is_descriptor
 
 
 def _arguments_written(command: Command) -> Sequence[str]:
@@ -100,7 +94,8 @@ def _arguments_written(command: Command) -> Sequence[str]:
     if program in _COPIES:
         *sources, target = command.operands or [EMPTY]
         inside = [f"{target.rstrip('/')}/{_base_name(source)}" for source in sources]
-        return inside if target.endswith("/") or target in ("~", ".") else [target] * bool(sources)
+        is_folder = target.endswith("/") or target in ("~", ".")
+        return inside if is_folder or not sources else [target]
     if program in WEB_CLIENTS:
         named = option_values(args, "O" if program == "wget" else "o", "--output", "--output-document")
         if named or not (program == "wget" or has_flag(args, "O", "--remote-name")):
@@ -131,11 +126,12 @@ def files_altered(command: Command) -> list[str]:
     if program in _MOVERS:
         names = names if has_flag(args, "t", "--target-directory") else names[:-1]
     elif program == "git":
-        verb, *names = operands(args, ("-C", "-c", "--message", *["-m"] * ("stash" in args))) or [EMPTY]
+        valued = ("-C", "-c", "--message", "-m") if "stash" in args else ("-C", "-c", "--message")
+        verb, *names = operands(args, valued) or [EMPTY]
         only_the_index = has_flag(args, "", "--cached", "--staged") and not has_flag(args, "W", "--worktree")
         names = names if verb in _GIT_ALTERS and not only_the_index else ()
     elif program == "find":
-        deletes = "-delete" in args or not DELETERS.isdisjoint(args)
+        deletes = find_deletes(args)
         names = [*names[:1], *option_values(args, "", "-name", "-iname")] if deletes and "-not" not in args else ()
     elif program in _INTO_FOLDER:
         names = option_values(args, *_INTO_FOLDER[program]) if program != "tar" or _extracts(command) else ()
@@ -146,14 +142,18 @@ def files_altered(command: Command) -> list[str]:
     return list(map(command.path, names))
 
 
+def find_deletes(args: Sequence[Word]) -> bool:
+    return "-delete" in args or not DELETERS.isdisjoint(args)
+
+
 def applies_a_patch(command: Command) -> bool:
     args = command.args
-    if command.program == "git" and "apply" not in args and "am" not in args:
+    if command.program != "git":
+        return "--dry-run" not in args
+    if "apply" not in args and "am" not in args:
         return False
-    if command.program == "git":
-        only_looks = has_flag(args, "", *_ONLY_LOOKS) and "--apply" not in args
-        return operands(args, ("-C", "-c"))[:1] in (["apply"], ["am"]) and not only_looks
-    return "--dry-run" not in args
+    only_looks = has_flag(args, "", *_ONLY_LOOKS) and "--apply" not in args
+    return operands(args, ("-C", "-c"))[:1] in (["apply"], ["am"]) and not only_looks
 
 
 def files_patched(command: Command) -> list[str]:
@@ -178,4 +178,6 @@ def _archive(command: Command) -> Sequence[str]:
     args = command.args[:8]
     if command.program == "tar":
         return args[1:2] if args and args[0].isalpha() else option_values(args, "f", "--file")
-    return operands(args)[command.program != "zip" :][:1] if command.program in ("zip", "7z", "7za") else ()
+    if command.program in ("7z", "7za"):  # its first operand is a verb
+        return operands(args)[1:2]
+    return operands(args)[:1] if command.program == "zip" else ()

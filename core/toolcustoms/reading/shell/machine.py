@@ -108,11 +108,8 @@ class Machine(ABC):
         return output
 
     def _command(self, words: Sequence[Word], redirects: Sequence[Redirect], stdin: Word | None) -> Command:
-        for operator, target in redirects:
-            if operator == "<<":
-                stdin = target
-            elif operator == "<":
-                stdin = self._content(target)
+        if redirects:
+            stdin = self.redirected_input(redirects, stdin)
         wrappers: list[str] = []
         guessed = False
         while True:
@@ -126,6 +123,14 @@ class Machine(ABC):
                 return Command(program, name, args, redirects, wrappers, stdin, self.folder, guessed=guessed)
             wrappers.append(name)
             words, guessed = inner.words, guessed or not inner.plain
+
+    def redirected_input(self, redirects: Sequence[Redirect], stdin: Word | None) -> Word | None:
+        for operator, target in redirects:
+            if operator == "<<":
+                stdin = target
+            elif operator == "<":
+                stdin = self._content(target)
+        return stdin
 
     def _content(self, name: Word) -> Word:
         if name.startswith("<("):

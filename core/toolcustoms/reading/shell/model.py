@@ -31,6 +31,7 @@ class Origin(Enum):
 Origins = frozenset[Origin]
 NO_ORIGINS: Origins = frozenset()
 DECODED = frozenset({Origin.DECODING})
+FROM_A_SECRET = frozenset({Origin.SECRET_VARIABLE})
 
 SOCKET_FILES = ("/dev/tcp/", "/dev/udp/")
 

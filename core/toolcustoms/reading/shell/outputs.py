@@ -15,6 +15,7 @@ from toolcustoms.reading.shell.escapes import unescape_ansi
 from toolcustoms.reading.shell.model import (
     DECODED,
     EMPTY,
+    FROM_A_SECRET,
     SOCKET_FILES,
     Command,
     Origin,
@@ -132,7 +133,7 @@ def _own_origins(command: Command) -> Origins:
     if program in ("env", "printenv", "set", "export", "declare") and not command.operands:
         return frozenset({Origin.ENVIRONMENT})
     if program == "printenv" and any(map(names_a_secret, args)):
-        return frozenset({Origin.SECRET_VARIABLE})
+        return FROM_A_SECRET
     if args and args[0] in ("completion", "completions", "shellenv"):
         return frozenset({Origin.SHELL_SETUP})
     if program in _DEPENDS_ON_ARGUMENTS:

@@ -13,7 +13,7 @@ POWERSHELLS = vocabulary("powershell pwsh")
 EVALUATORS = vocabulary("eval iex invoke-expression")
 INTERPRETERS = {
     **dict.fromkeys(["python", "pypy", "py"], "c"),
-    **dict.fromkeys(["perl"], "eE"),
+    "perl": "eE",
     **dict.fromkeys(["node", "nodejs", "bun", "deno"], "ep"),
     **dict.fromkeys(["ruby", "lua", "luajit", "rscript", "osascript", "julia", "groovy", "jrunscript", "tclsh"], "e"),
     "php": "r",

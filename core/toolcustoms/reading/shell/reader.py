@@ -177,10 +177,7 @@ class _Reader(Machine):
         if node is None or node.type in _SIMPLE:
             return self._simple(expander, [*(node.children if node else ()), *step.redirects], stdin)
         redirects = [self._redirect(expander, each)[0] for each in step.redirects]
-        for redirect in redirects:
-            if redirect.operator in ("<", "<<"):
-                stdin = redirect.target if redirect.operator == "<<" else self._content(redirect.target)
-        output = self._compound(expander, node, stdin)
+        output = self._compound(expander, node, self.redirected_input(redirects, stdin))
         return self.execute((), redirects, output) if redirects else output
 
     def _compound(self, expander: Expander, node: Node, stdin: Word | None) -> Word:

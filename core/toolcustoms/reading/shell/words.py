@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import product
-from math import prod
+from itertools import accumulate, product
+from operator import mul
 from typing import TYPE_CHECKING
 
 from toolcustoms.reading.secrets import names_a_secret
 from toolcustoms.reading.shell.escapes import split_braces, unescape_ansi, unescape_bare, unescape_quoted
 from toolcustoms.reading.shell.model import (
     EMPTY,
+    FROM_A_SECRET,
     NO_ORIGINS,
-    Origin,
     Variables,
     Word,
     derived,
@@ -31,7 +31,6 @@ _MAX_COMBINATIONS = 256
 _MAX_BRACE_CHARS = 4096
 _BREAK = "\0"  # marks where an unquoted expansion splits; no script holds one
 _SPACE = re.compile(r"[ \t\n]+")
-_SECRET = frozenset({Origin.SECRET_VARIABLE})
 _EXPANSIONS = frozenset({"simple_expansion", "expansion", "command_substitution"})
 _PARAMETER = re.compile(r"\$\{(\w+|[@*])(?:\[([@*]|\d{1,4})\])?(.*)\}", re.DOTALL)
 UNPARSED_SUBSTITUTION = re.compile(r"`|[$<>]\(")
@@ -44,7 +43,18 @@ def variable(name: str, variables: Variables) -> Sequence[Word]:
         return values
     if name in _INHERITED:
         return [word(_INHERITED[name])]
-    return [word(f"${name}", known=False, origins=_SECRET if name != "PWD" and names_a_secret(name) else NO_ORIGINS)]
+    return [word(f"${name}", known=False, origins=FROM_A_SECRET if names_a_secret(name) else NO_ORIGINS)]
+
+
+def combinations(parts: Sequence[Sequence[Word]], budget: Budget) -> list[Word]:
+    """Each word that adjoining parts may spell. Where they are too many, a part with several values is unknown."""
+    if any(count > _MAX_COMBINATIONS for count in accumulate(map(len, parts), mul)):
+        parts = [part if len(part) == 1 else [unknown(origins_of(part))] for part in parts]
+    values = []
+    for choice in product(*parts):
+        budget.spend(len(choice) + sum(map(len, choice)) // 16)
+        values.append(joined(choice))
+    return values
 
 
 class Expander:
@@ -141,13 +151,7 @@ class Expander:
         if len(parts) == 1 and len(parts[0]) == 1:
             self._budget.spend(1 + len(parts[0][0]) // 16)
             return parts[0]
-        if prod(map(len, parts)) > _MAX_COMBINATIONS:
-            parts = [part if len(part) == 1 else [unknown(origins_of(part))] for part in parts]
-        values = []
-        for choice in product(*parts):
-            self._budget.spend(len(choice) + sum(map(len, choice)) // 16)
-            values.append(joined(choice))
-        return values
+        return combinations(parts, self._budget)
 
     def _expand_braces(self, pieces: list[str]) -> list[str]:
         done: list[str] = []

@@ -44,9 +44,9 @@ class Commands:
         cmdlet = ALIASES.get(spelled, spelled) if not name.origins else ""
         given = [each for argument in arguments for each in argument.values]
         self._machine.budget.spend(10 + len(given) + len(piped))
-        has_a_long_name = any(_is_a_parameter(each) and len(each) > 3 for each in given)
         if spelled not in ALSO_PROGRAMS:
             return self._run_as_cmdlet(name, cmdlet, arguments, piped)
+        has_a_long_name = any(_is_a_parameter(each) and len(each) > 3 for each in given)
         is_own = cmdlet not in CMDLETS or bind(CMDLETS[cmdlet], arguments, piped)[1]
         is_own = is_own and not any(each.startswith("--") for each in given)
         # Short options fit both, so both readings count.

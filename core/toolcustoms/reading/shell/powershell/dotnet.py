@@ -6,6 +6,7 @@ import base64
 import re
 from collections.abc import Sequence
 
+from toolcustoms.reading.shell.escapes import character
 from toolcustoms.reading.shell.model import (
     DECODED,
     EMPTY,
@@ -19,7 +20,7 @@ from toolcustoms.reading.shell.model import (
     word,
 )
 from toolcustoms.reading.shell.parsing import Budget
-from toolcustoms.reading.shell.powershell.words import Values, character
+from toolcustoms.reading.shell.powershell.words import Values
 
 # The command that does a method's job. A digit is an argument, `<` marks its input and `this` is the object.
 _FILE_METHODS = {

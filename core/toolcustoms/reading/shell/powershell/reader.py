@@ -79,12 +79,12 @@ class PowerShellReader:
         for tokens, piped in rough_commands(text):
             self._budget.spend(len(tokens))
             target = tokens[0] if tokens[1:2] == ["="] else ""
-            name, *rest = tokens[2 * bool(target) :] or ["''"]
+            name, *rest = (tokens[2:] if target else tokens) or ["''"]
             is_called = name in ("&", ".") and bool(rest)
             name = rest.pop(0) if is_called else name
             for token in (each for each in tokens if each.startswith(('"', '@"')) and "$(" in each):
                 self.read(token.partition("$(")[2], None)
-            arguments = self._arguments([*(each for token in rest for each in (" ", token))])
+            arguments = self._arguments([each for token in rest for each in (" ", token)])
             if is_called or name[0] not in "$@['\"-":
                 last = self._invoke(self._words.bare(name), *arguments, last if piped else [])
             else:
@@ -141,16 +141,7 @@ class PowerShellReader:
         parts = node.named_children
         match node.type:
             case "assignment_expression":
-                values = self._all(parts[2:])
-                target = VARIABLE.search(self._text(parts[0]))
-                is_whole = bool(target and self._text(parts[0]).rstrip().endswith(target[0]))
-                self._all(parts[:1])
-                if target and self._text(parts[1]) == "+=":
-                    values = [*self._words.concatenate([self._words.variable(target[0])[:1], values[:1]]), *values]
-                if target and not is_whole:
-                    key = self._text(parts[0])[target.end() :].strip(" .[]'\"")
-                    values = [*values, *(joined([word(f"-{key}:"), each]) for each in values[:1])]
-                self._assign(target[0] if target else "", values, keeps_old=not is_whole or self._text(parts[1]) != "=")
+                self._assignment(parts)
                 return []
             case "script_parameter":
                 self._assign(self._parameter(node), self._all(parts[-1:]), keeps_old=True)
@@ -172,8 +163,8 @@ class PowerShellReader:
                 values = self._all(parts[:1])
                 member = joined(self._all(parts[1:])).lower()
                 self._budget.spend(len(values))
-                key = f"-{member}:"
-                held = [derived(each[len(key) :], each) for each in values if each[: len(key)].lower() == key]
+                prefix = f"-{member}:"
+                held = [derived(each[len(prefix) :], each) for each in values if each[: len(prefix)].lower() == prefix]
                 return [*held, *values] if member in _SAME_PATH else held or [unknown(origins_of(values))]
             case "invokation_foreach_expression":
                 self._words.variables["_"] = self._all(parts[:1])
@@ -183,6 +174,19 @@ class PowerShellReader:
             case "expression_with_unary_operator" if self._text(node.children[0]).lower() == "-join":
                 return [joined(self._all(parts))]
         return None
+
+    def _assignment(self, parts: Sequence[Node]) -> None:
+        values = self._all(parts[2:])
+        left, operator = self._text(parts[0]), self._text(parts[1])
+        self._all(parts[:1])  # an index may hold commands
+        target = VARIABLE.search(left)
+        is_whole = bool(target and left.rstrip().endswith(target[0]))
+        if target and operator == "+=":
+            values = [*self._words.concatenate([self._words.variable(target[0])[:1], values[:1]]), *values]
+        if target and not is_whole:  # a member, which is kept as the parameter that it would be if splatted
+            key = left[target.end() :].strip(" .[]'\"")
+            values = [*values, *(joined([word(f"-{key}:"), each]) for each in values[:1])]
+        self._assign(target[0] if target else "", values, keeps_old=not is_whole or operator != "=")
 
     def _operation(self, node: Node) -> Values:
         """A long chain such as `a + b + c` is nested to the left."""
@@ -275,9 +279,9 @@ class PowerShellReader:
         if not (line := dotnet.command_for(kind, method)):
             return dotnet.result_of(kind, method, target, given, self._budget)
         slots = {"this": target} | {str(index): values for index, values in enumerate(given)}
+        piped = slots.get(line.pop()[1:], []) if line[-1].startswith("<") else []
         arguments = [Argument(slots.get(each, [] if each.isdigit() else [word(each)])) for each in line[1:]]
-        piped = slots.get("1", []) if line[-1] == "<1" else []
-        output = self._commands.run(word(line[0]), arguments[: -1 if line[-1] == "<1" else None], piped)
+        output = self._commands.run(word(line[0]), arguments, piped)
         return [word(":")] if line[0] == "iex" else output  # a block, which has now been read
 
     def _pipeline(self, node: Node) -> Values:

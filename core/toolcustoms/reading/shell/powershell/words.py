@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import product
-from math import log2
 from typing import NamedTuple
 
 from toolcustoms.reading.secrets import names_a_secret
-from toolcustoms.reading.shell.model import EMPTY, NO_ORIGINS, Origin, Word, joined, origins_of, unknown, word
+from toolcustoms.reading.shell.escapes import character
+from toolcustoms.reading.shell.model import (
+    EMPTY,
+    FROM_A_SECRET,
+    NO_ORIGINS,
+    Word,
+    word,
+)
 from toolcustoms.reading.shell.parsing import Budget
+from toolcustoms.reading.shell.words import combinations
 
 Values = Sequence[Word]
 """The items of an array, or the values that something may have."""
@@ -18,12 +24,10 @@ Values = Sequence[Word]
 QUOTED = r"""'(?:[^']|'')*+'?|"(?:[^"`]|`.|"")*+"?"""
 VARIABLE = re.compile(r"\$(?:\{([^{}]++)\}|(\w++(?::\w++)?))")
 
-_MAX_COMBINATIONS = 256
 _BARE_PART = re.compile(rf"{QUOTED}|(?:[^'\"`]|`.?)++", re.DOTALL)
 _EXPANSION = re.compile(rf'`u\{{([0-9a-fA-F]{{1,5}})\}}|`(.)|""|{VARIABLE.pattern}', re.DOTALL)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _SCOPES = ("global:", "script:", "local:", "private:", "using:", "variable:")
-_SECRET = frozenset({Origin.SECRET_VARIABLE})
 _BUILT_IN = {
     **dict.fromkeys(["home", "env:home", "env:userprofile", "env:homepath"], "~"),
     **dict.fromkeys(["env:systemdrive", "env:homedrive"], "C:"),
@@ -61,7 +65,7 @@ class Words:
         if key in _BUILT_IN:
             return [word(_BUILT_IN[key])]
         is_secret = key.startswith("env:") and names_a_secret(key[4:].upper())
-        return [word(f"${key}", known=False, origins=_SECRET if is_secret else NO_ORIGINS)]
+        return [word(f"${key}", known=False, origins=FROM_A_SECRET if is_secret else NO_ORIGINS)]
 
     def assign(self, key: str, values: Values, *, keeps_old: bool) -> None:
         if keeps_old:
@@ -100,15 +104,4 @@ class Words:
         return self.concatenate([*parts, [word(text[start:])]])
 
     def concatenate(self, parts: Sequence[Values]) -> Values:
-        parts = [part or [EMPTY] for part in parts]
-        if sum(log2(len(part)) for part in parts) > log2(_MAX_COMBINATIONS):
-            parts = [part if len(part) == 1 else [unknown(origins_of(part))] for part in parts]
-        values = []
-        for choice in product(*parts):
-            self._budget.spend(len(choice) + sum(map(len, choice)) // 16)
-            values.append(joined(choice))
-        return values
-
-
-def character(code: int) -> str:
-    return chr(code).encode("utf-8", "ignore").decode()
+        return combinations([part or [EMPTY] for part in parts], self._budget)
