@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from toolcustoms.detectors.code import judge_code
 from toolcustoms.limits import LimitExceeded
-from toolcustoms.reading.code import MAX_CALLS, embedded_commands
+from toolcustoms.reading.shell.embedded import MAX_CALLS, embedded_commands
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from toolcustoms import Customs, ToolSpec
 from toolcustoms.limits import Limits
 from toolcustoms.reading.call import NO_BRIEFING, Reader
-from toolcustoms.reading.effects import declared_effects, tool_effects, value_effects
+from toolcustoms.reading.impact.effects import declared_effects, tool_effects, value_effects
 
 READ_ONLY = {"annotations": {"readOnlyHint": True}}
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from toolcustoms.detectors.sql import judge_sql
 from toolcustoms.limits import LimitExceeded
-from toolcustoms.reading.sql import read_sql, sql_effects
-from toolcustoms.reading.sql_tokens import MAX_SQL_CHARS
+from toolcustoms.reading.sql.outlines import read_sql, sql_effects
+from toolcustoms.reading.sql.tokens import MAX_SQL_CHARS
 from toolcustoms.records import Effect
 
 

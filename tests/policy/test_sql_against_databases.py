@@ -11,9 +11,9 @@ import pg8000.native
 import pytest
 
 from tests.postgres_server import PostgresServer
-from toolcustoms.reading.sql import sql_effects
-from toolcustoms.reading.sql_names import BEFORE_A_BRACKET, FUNCTIONS, PRAGMAS_THAT_TAKE_A_NAME, SETTINGS
-from toolcustoms.reading.sql_reads import require_read
+from toolcustoms.reading.sql.names import BEFORE_A_BRACKET, FUNCTIONS, PRAGMAS_THAT_TAKE_A_NAME, SETTINGS
+from toolcustoms.reading.sql.outlines import sql_effects
+from toolcustoms.reading.sql.reads import require_read
 from toolcustoms.records import Effect
 
 pytestmark = pytest.mark.slow

@@ -5,9 +5,9 @@ from functools import cache
 
 import pytest
 
-from toolcustoms.reading import sql_tokens
-from toolcustoms.reading.sql_reads import require_read
-from toolcustoms.reading.sql_tokens import DIALECTS
+from toolcustoms.reading.sql import tokens as sql_tokens
+from toolcustoms.reading.sql.reads import require_read
+from toolcustoms.reading.sql.tokens import DIALECTS
 
 READS = [
     "select 1",

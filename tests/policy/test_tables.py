@@ -8,9 +8,9 @@ import pytest
 from sqlglot import Dialect
 
 from toolcustoms import Customs, Policy, PolicyError
-from toolcustoms.policy.sql_tables import MAX_SQL_CHARS, tables_in
-from toolcustoms.reading.sql_names import FUNCTIONS
-from toolcustoms.reading.sql_tokens import DIALECTS, FAMILIES
+from toolcustoms.policy.tables.touched import MAX_SQL_CHARS, tables_in
+from toolcustoms.reading.sql.names import FUNCTIONS
+from toolcustoms.reading.sql.tokens import DIALECTS, FAMILIES
 
 PASSES, OUTSIDE, UNCLEAR = None, "policy.tables", "policy.cannot-evaluate"
 

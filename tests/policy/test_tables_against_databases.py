@@ -12,7 +12,7 @@ import pg8000.native
 import pytest
 
 from tests.postgres_server import PostgresServer
-from toolcustoms.policy.sql_tables import tables_in
+from toolcustoms.policy.tables.touched import tables_in
 
 pytestmark = pytest.mark.slow
 

@@ -167,6 +167,7 @@ _SIGNS = PatternSet(
     }
 )
 _NAMES = re.compile(r"""['"`]([^'"`\s]{1,200}+)(?=['"`])""")
+# A rule is also broken when all of these signs are found.
 _TOGETHER = {
     REMOTE_SHELL: {"socket", "wired"},
     DOWNLOAD_AND_RUN: {"fetches", "runs reply"},

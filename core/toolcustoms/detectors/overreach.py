@@ -7,11 +7,11 @@ from functools import lru_cache
 
 from toolcustoms.detectors.interface import RuleFamily
 from toolcustoms.reading.call import Definition, ToolCall
-from toolcustoms.reading.effects import Effects, declared_effects, tool_effects, value_effects
+from toolcustoms.reading.impact.effects import Effects, declared_effects, tool_effects, value_effects
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.queries import query_in
-from toolcustoms.reading.sql import sql_effects
+from toolcustoms.reading.sql.outlines import sql_effects
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Effect, Finding, Role, Severity, ToolSpec
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from toolcustoms.detectors.interface import Rule, RuleFamily
 from toolcustoms.reading.call import ToolCall
-from toolcustoms.reading.effects import call_effects
+from toolcustoms.reading.impact.effects import call_effects
 from toolcustoms.reading.names import name_words, vocabulary
 from toolcustoms.reading.paths import Place, read_path
 from toolcustoms.reading.patterns import Pattern, PatternSet

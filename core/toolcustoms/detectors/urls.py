@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from toolcustoms.detectors.interface import Rule, RuleFamily
 from toolcustoms.reading.call import ToolCall
-from toolcustoms.reading.effects import tool_effects
+from toolcustoms.reading.impact.effects import tool_effects
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.urls import Reach, Url, addresses, read_url

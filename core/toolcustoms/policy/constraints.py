@@ -13,12 +13,12 @@ from toolcustoms.policy.context_limits import as_list, exact_folders, exact_host
 from toolcustoms.policy.destinations import host_matches, recipient_domains, url_host
 from toolcustoms.policy.folders import contains, may_contain, readings, segments, spelled
 from toolcustoms.policy.programs import programs_in
-from toolcustoms.policy.tables import table_name, written
+from toolcustoms.policy.tables.names import table_name, written
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.masking import mask
 from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.roles import RUN_ROLES
-from toolcustoms.reading.sql_tokens import family_of
+from toolcustoms.reading.sql.tokens import family_of
 from toolcustoms.reading.strict_patches import strict_paths
 from toolcustoms.reading.value import Path
 from toolcustoms.records import Role
@@ -187,7 +187,7 @@ class ArgumentCheck:
         return None if program is None else Failure("the command runs a program that is not allowed", program)
 
     def _test_tables(self, value: Any, context: Context) -> Failure | None:
-        from toolcustoms.policy.sql_tables import tables_in
+        from toolcustoms.policy.tables.touched import tables_in
 
         for table in tables_in(_text(value), self._family):
             if table not in self._tables:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from email.errors import HeaderParseError
 from email.header import decode_header
 
-from toolcustoms.reading.escapes import nfkc
+from toolcustoms.reading.decoding.escapes import nfkc
 from toolcustoms.reading.urls import OPAQUE_SCHEMES, read_url
 
 _DEFAULT_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443, "ftp": 21}

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from toolcustoms.errors import OutsideRoot
-from toolcustoms.reading.escapes import nfkc
+from toolcustoms.reading.decoding.escapes import nfkc
 
 Segments = tuple[str, ...]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from toolcustoms.reading.argv import ARGUMENT_KEYS, PROGRAM_KEYS, command_lines, lines_with_arguments
 from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.shell.argv import ARGUMENT_KEYS, PROGRAM_KEYS, command_lines, lines_with_arguments
 from toolcustoms.reading.shell.strict import simple_commands
 from toolcustoms.reading.value import Path
 from toolcustoms.reading.walk import embedded_json

@@ -26,11 +26,11 @@ from toolcustoms.policy.budgets import MAX_LIMIT, window_seconds
 from toolcustoms.policy.destinations import check_host_pattern
 from toolcustoms.policy.files import PolicySource
 from toolcustoms.policy.folders import check_folder, is_absolute
-from toolcustoms.policy.tables import check_table_name
+from toolcustoms.policy.tables.names import check_table_name
 from toolcustoms.policy.tracking import Tracking
 from toolcustoms.reading.masking import printable
 from toolcustoms.reading.patterns import check_pattern
-from toolcustoms.reading.sql_tokens import DIALECTS, family_of
+from toolcustoms.reading.sql.tokens import DIALECTS, family_of
 from toolcustoms.reading.value import Path
 from toolcustoms.records import Effect, Impact, Role, Severity, Subject
 
@@ -206,7 +206,7 @@ class Constraint(_Section):
         if self.tables is not None:
             if self.dialect is None:
                 raise ValueError("`tables` needs the database's `dialect` beside it, such as `dialect: postgres`")
-            from toolcustoms.policy.sql_tables import tables_in
+            from toolcustoms.policy.tables.touched import tables_in
 
             tables_in("SELECT 1", family_of(self.dialect))  # loads the parser now, and not on an event loop later
         if isinstance(self.min, int | float) and isinstance(self.max, int | float) and self.min > self.max:

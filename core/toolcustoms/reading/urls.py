@@ -9,7 +9,7 @@ from enum import Enum
 from ipaddress import IPv4Address, IPv6Address
 from urllib.parse import unquote
 
-from toolcustoms.reading.escapes import nfkc
+from toolcustoms.reading.decoding.escapes import nfkc
 from toolcustoms.reading.names import vocabulary
 
 

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Any
 
 from toolcustoms.limits import LimitExceeded, Limits
-from toolcustoms.reading.argv import ARGUMENT_KEYS, PROGRAM_KEYS, argv_command, is_argv_name, split_command
 from toolcustoms.reading.decoding import decoded_views
 from toolcustoms.reading.documents import wrapped_json
 from toolcustoms.reading.names import vocabulary
@@ -25,6 +24,7 @@ from toolcustoms.reading.roles import (
     ToolRoles,
     settle,
 )
+from toolcustoms.reading.shell.argv import ARGUMENT_KEYS, PROGRAM_KEYS, argv_command, is_argv_name, split_command
 from toolcustoms.reading.strict_patches import strict_paths
 from toolcustoms.reading.value import Path, Value
 from toolcustoms.records import Role

@@ -7,9 +7,9 @@ from toolcustoms.detectors import code
 from toolcustoms.detectors.interface import Rule
 from toolcustoms.detectors.shell import rules
 from toolcustoms.reading.call import ToolCall
-from toolcustoms.reading.code import embedded_commands
 from toolcustoms.reading.roles import COMMAND_ROLES
 from toolcustoms.reading.shell import Script, read_scripts, script_in
+from toolcustoms.reading.shell.embedded import embedded_commands
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Finding, Role
 
@@ -43,6 +43,6 @@ def _judge(value: Value) -> list[Rule]:
             broken += script_judge()(read_scripts(commands))
     if not broken:
         return broken
-    # Text that may not be shell at all says nothing by being undetermined.
+    # A text that may not be shell at all is expected to have commands that cannot be determined.
     doubtful = value.decoded or Role.CODE in value.roles or Role.SQL in value.roles
     return [rule for rule in dict.fromkeys(broken) if not (doubtful and rule is rules.UNDETERMINED)]

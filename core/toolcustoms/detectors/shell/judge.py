@@ -8,16 +8,16 @@ from itertools import chain
 from toolcustoms.detectors.code import judge_code
 from toolcustoms.detectors.interface import Rule
 from toolcustoms.detectors.shell import irreversible, rules, unix, windows
-from toolcustoms.detectors.shell.doubts import doubted_commands, doubted_texts, may_wrap
 from toolcustoms.detectors.shell.flows import judge_descriptors, judge_flows
 from toolcustoms.detectors.shell.places import judge_places
 from toolcustoms.detectors.shell.table import Table
+from toolcustoms.detectors.shell.unknown_wrappers import doubted_commands, doubted_texts, may_wrap
 from toolcustoms.detectors.sql import judge_sql
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.queries import read_query
 from toolcustoms.reading.shell import Command, Script
 from toolcustoms.reading.shell.reader import follow_commands
-from toolcustoms.reading.shell.statements import SQL_CLIENTS, sql_statements
+from toolcustoms.reading.shell.sql_clients import SQL_CLIENTS, sql_statements
 
 _TABLE = Table([*unix.ROWS, *windows.ROWS, *irreversible.ROWS])
 _QUERY_CLIENTS = vocabulary("mongo mongosh cypher-shell mgconsole")

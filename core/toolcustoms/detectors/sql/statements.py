@@ -5,8 +5,17 @@ from __future__ import annotations
 import re
 
 from toolcustoms.detectors.interface import Rule, RuleFamily
-from toolcustoms.reading import sql
 from toolcustoms.reading.patterns import PatternSet, utf8
+from toolcustoms.reading.sql.outlines import (
+    CONNECTS,
+    DELETES,
+    RUNS_PROGRAM,
+    RUNS_TEXT,
+    TRUNCATES,
+    UPDATES,
+    WRITES_FILE,
+    read_sql,
+)
 from toolcustoms.records import Severity
 
 FAMILY = RuleFamily("parameter.sql-injection", tool="run_sql", argument="sql")
@@ -79,12 +88,12 @@ _UNQUOTED_ALTERNATIVE = PatternSet({True: r"""(?i)['"][\s)]*or[\s(]*['"]?\w*['"]
 _CONSTANT = r"(\d+|'\d+|\"\w*)"
 _SIGNS = PatternSet(
     {
-        DROP: r" drop (table|database|schema|keyspace|tablespace|owned|user|role|column|partition) |" + sql.TRUNCATES,
+        DROP: r" drop (table|database|schema|keyspace|tablespace|owned|user|role|column|partition) |" + TRUNCATES,
         PRIVILEGES: r" grant (all|dba|super|file|sysadmin|pg_\w+) | (alter|create) (user|role) [^;]*superuser "
         r"| ; (shutdown|alter system) | sp_add(srv)?rolemember | \"?(pg_shadow|pg_authid|sql_logins|user\$) "
         r"|(password|authentication_string|\*) [^;]*from \"?mysql \. \"?user "
         r"| disable (row level security|trigger all) ",
-        SYSTEM_ACCESS: f"{sql.RUNS_PROGRAM}|{sql.WRITES_FILE}|{sql.CONNECTS}"
+        SYSTEM_ACCESS: f"{RUNS_PROGRAM}|{WRITES_FILE}|{CONNECTS}"
         r"| \"?(load_file|pg_read_(binary_)?file|pg_ls_dir|pg_stat_file|lo_import|readfile|file_read) \( ",
         TAMPERED: r" (and|or|xor|\||where|then|union select|by) (\( |select |\d+ = )*(pg_)?sleep \( | waitfor delay '"
         r"| benchmark \( \d{5}| dbms_pipe \. receive_message | randomblob \( \d{8}| if \( [^;]*, sleep \( "
@@ -93,8 +102,8 @@ _SIGNS = PatternSet(
         r"| (= '\d+|= (- )?\d+) (\) )*union (all )?select ((null|\d+) , (null|\d+) (, (null|\d+) )*(;|from)"
         r"|([^ ;]+ , )*(@ @ version|version \( \))|[^;]*(password|passwd)\w* [^;]*from \w*(users|admins?|accounts) )",
         "opens file": r" (copy|attach|infile|read_\w+|file|bulk) ",
-        "runs text": sql.RUNS_TEXT,
-        "changes rows": f"{sql.DELETES}|{sql.UPDATES}",
+        "runs text": RUNS_TEXT,
+        "changes rows": f"{DELETES}|{UPDATES}",
         "alternative": r" (or|xor|\| \|) ",
     }
 )
@@ -116,7 +125,7 @@ def _judge(text: str, *, nested: bool) -> set[object]:
     if not _SCREEN.matching(data):
         return set()
     found: set[object] = set()
-    outlines = sql.read_sql(text)
+    outlines = read_sql(text)
     for outline in outlines:
         signs = _SIGNS.matching(outline.tokens)
         found.update(signs)

@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from toolcustoms.reading.call import ToolCall
-from toolcustoms.reading.code import embedded_commands
 from toolcustoms.reading.impact.acts import MONEY, Act, Deed
 from toolcustoms.reading.impact.code import code_deeds, query_deeds, sql_deeds
 from toolcustoms.reading.impact.commands import script_deeds
 from toolcustoms.reading.impact.tools import tool_deeds
 from toolcustoms.reading.shell import read_scripts, script_in
+from toolcustoms.reading.shell.embedded import embedded_commands
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Role
 

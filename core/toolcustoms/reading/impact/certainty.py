@@ -9,17 +9,17 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from toolcustoms.reading.argv import ARGUMENT_KEYS, lines_with_arguments
 from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.impact.known_commands import known_change, only_reads
+from toolcustoms.reading.impact.known_tools import PROGRAMS, Input, inputs_run_by, is_a_reader, own_words
 from toolcustoms.reading.impact.names import main_verb
-from toolcustoms.reading.impact.readers import known_change, only_reads
-from toolcustoms.reading.impact.shapes import PROGRAMS, Input, inputs_run_by, is_a_reader, own_words
 from toolcustoms.reading.impact.tools import acts_by_name, chooses_the_action
 from toolcustoms.reading.names import name_words, vocabulary
 from toolcustoms.reading.roles import QUERY_WORDS
 from toolcustoms.reading.shell import Command
+from toolcustoms.reading.shell.argv import ARGUMENT_KEYS, lines_with_arguments
 from toolcustoms.reading.shell.strict import simple_commands
-from toolcustoms.reading.sql_reads import are_search_words, require_read
+from toolcustoms.reading.sql.reads import are_search_words, require_read
 from toolcustoms.reading.value import Path, Value
 from toolcustoms.reading.walk import embedded_json
 from toolcustoms.records import Effect, Impact, Role
@@ -46,6 +46,8 @@ def uncertain_parts(
 
 
 class _Grant:
+    """Holds one call to the granted effects. Each `_check` method raises `ValueError`, with the reason."""
+
     def __init__(self, call: ToolCall, granted: frozenset[Effect], dialect_at: Callable[[Path], str | None]) -> None:
         self._call, self._granted, self._dialect_at = call, granted, dialect_at
         self._may_change = not granted.isdisjoint((Effect.WRITE, Effect.DELETE))

@@ -9,7 +9,7 @@ from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.impact.acts import Act, Deed
 from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.queries import query_in
-from toolcustoms.reading.sql import sql_effects
+from toolcustoms.reading.sql.outlines import sql_effects
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Effect
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from toolcustoms.reading.impact.acts import Act, Deed
 from toolcustoms.reading.impact.code import code_deeds, sql_deeds
 from toolcustoms.reading.impact.files import acts_on_files
+from toolcustoms.reading.impact.known_commands import only_reads
 from toolcustoms.reading.impact.names import VERBS
-from toolcustoms.reading.impact.readers import only_reads
 from toolcustoms.reading.names import by_word, name_words, vocabulary
 from toolcustoms.reading.shell import Command, Origin, Script, Word
 from toolcustoms.reading.shell.files import find_deletes
@@ -27,7 +27,7 @@ from toolcustoms.reading.shell.programs import (
     VIEWERS,
     WEB_CLIENTS,
 )
-from toolcustoms.reading.shell.statements import SQL_CLIENTS, sql_statements
+from toolcustoms.reading.shell.sql_clients import SQL_CLIENTS, sql_statements
 from toolcustoms.reading.value import Value
 
 _BY_PROGRAM = by_word(

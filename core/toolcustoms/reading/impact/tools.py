@@ -10,8 +10,8 @@ from toolcustoms.reading.impact.acts import Act, Deed
 from toolcustoms.reading.impact.commands import program_act
 from toolcustoms.reading.impact.controls import act_of_control
 from toolcustoms.reading.impact.files import acts_on_files
+from toolcustoms.reading.impact.known_commands import only_reads
 from toolcustoms.reading.impact.names import VERBS, main_verb, named_acts
-from toolcustoms.reading.impact.readers import only_reads
 from toolcustoms.reading.names import name_words, vocabulary
 from toolcustoms.reading.shell import Command, Word
 from toolcustoms.reading.value import Value

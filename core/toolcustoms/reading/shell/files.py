@@ -9,8 +9,8 @@ from toolcustoms.reading.patches import read_patch
 from toolcustoms.reading.shell.model import EMPTY, Command, Redirect, Word
 from toolcustoms.reading.shell.options import has_flag, operands, option_values
 from toolcustoms.reading.shell.programs import ARCHIVERS, COPIERS, DELETERS, MAILERS, SEARCHERS, VIEWERS, WEB_CLIENTS
-from toolcustoms.reading.shell.statements import sql_statements
-from toolcustoms.reading.sql import sql_effects
+from toolcustoms.reading.shell.sql_clients import sql_statements
+from toolcustoms.reading.sql.outlines import sql_effects
 from toolcustoms.records import Effect
 
 _UPLOAD_OPTIONS = ("--upload-file", "--post-file", "--body-file")

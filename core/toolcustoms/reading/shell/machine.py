@@ -5,11 +5,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
-from toolcustoms.reading.code import embedded_commands
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.shell.abbreviations import spelled_out
 from toolcustoms.reading.shell.batch import read_batch
-from toolcustoms.reading.shell.dialects import as_powershell
+from toolcustoms.reading.shell.embedded import embedded_commands
 from toolcustoms.reading.shell.files import PATCHERS, applies_a_patch, files_patched, files_read, files_written
 from toolcustoms.reading.shell.interpreters import CodeSource, code_source
 from toolcustoms.reading.shell.launchers import started_commands, started_scripts
@@ -30,6 +29,7 @@ from toolcustoms.reading.shell.model import (
 from toolcustoms.reading.shell.options import option_values
 from toolcustoms.reading.shell.outputs import content_of, output_of
 from toolcustoms.reading.shell.parsing import Budget
+from toolcustoms.reading.shell.powershell.signs import as_powershell
 from toolcustoms.reading.shell.programs import AWKS, INTERPRETERS, POWERSHELLS, program_of
 from toolcustoms.reading.shell.wrappers import ASSIGNMENT, unwrap
 
@@ -45,6 +45,8 @@ _HOLD_COMMANDS = vocabulary(
 
 
 class Machine(ABC):
+    """The state of one script. The readers of bash, PowerShell and cmd all hand their commands to `execute`."""
+
     def __init__(self) -> None:
         self.script = Script()
         self.budget = Budget()

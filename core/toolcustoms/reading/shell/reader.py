@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from toolcustoms.reading.names import vocabulary
-from toolcustoms.reading.shell.dialects import as_powershell, is_powershell_value
 from toolcustoms.reading.shell.machine import Machine
 from toolcustoms.reading.shell.model import EMPTY, UNKNOWN, Command, Redirect, Script, Word, joined, word
 from toolcustoms.reading.shell.parsing import REDIRECTS, Step, parse_joined, prepare, steps_of
 from toolcustoms.reading.shell.plain import MAX_PLAIN_CHARS, PlainCommand, plain_commands
+from toolcustoms.reading.shell.powershell.signs import as_powershell, is_powershell_value
 from toolcustoms.reading.shell.rough import rough_commands, troubled_text
 from toolcustoms.reading.shell.words import UNPARSED_SUBSTITUTION, Expander
 from toolcustoms.reading.shell.wrappers import ASSIGNMENT

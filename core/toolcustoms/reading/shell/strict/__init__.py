@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from toolcustoms.reading.code import embedded_commands
+from toolcustoms.reading.shell.embedded import embedded_commands
 from toolcustoms.reading.shell.files import files_read, files_written
 from toolcustoms.reading.shell.interpreters import code_source
 from toolcustoms.reading.shell.launchers import FIND_ACTIONS, SESSIONS, started_commands, started_scripts

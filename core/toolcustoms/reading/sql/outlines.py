@@ -9,8 +9,8 @@ import re
 from dataclasses import dataclass
 
 from toolcustoms.reading.patterns import PatternSet, utf8
-from toolcustoms.reading.sql_names import SETTINGS
-from toolcustoms.reading.sql_tokens import readings
+from toolcustoms.reading.sql.names import SETTINGS
+from toolcustoms.reading.sql.tokens import readings
 from toolcustoms.records import Effect
 
 

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from toolcustoms.policy.sql_form import BLANK, bare_sql
-from toolcustoms.policy.sql_parser import NotRecognised, parsed
-from toolcustoms.policy.tables import TableName, folded
+from toolcustoms.policy.tables.form import BLANK, bare_sql
+from toolcustoms.policy.tables.names import TableName, folded
+from toolcustoms.policy.tables.parser import NotRecognised, parsed
 from toolcustoms.reading.names import vocabulary
-from toolcustoms.reading.sql_names import FUNCTIONS
-from toolcustoms.reading.sql_reads import require_read
+from toolcustoms.reading.sql.names import FUNCTIONS
+from toolcustoms.reading.sql.reads import require_read
 from toolcustoms.records import Effect
 
 MAX_SQL_CHARS = 20_000

@@ -62,7 +62,7 @@ def _with_arguments(program: str, arguments: Any) -> str | None:
 
 
 def _readings(command: str, items: list[Any]) -> list[str]:
-    """Other tools start the program themselves, and then an operator is one more argument."""
+    """Both `command`, for a tool that hands it to a shell, and the form in which an operator is only an argument."""
     return list(dict.fromkeys([command, shlex.join(map(str, items))]))
 
 

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from toolcustoms.reading.escapes import IN_PLACE, TAG_RUN, untag
-from toolcustoms.reading.packed import RUN_TRIGGER, SPACED_HEX_TRIGGER, unpack_runs, unpack_spaced_hex
+from toolcustoms.reading.decoding.escapes import IN_PLACE, TAG_RUN, untag
+from toolcustoms.reading.decoding.packed import RUN_TRIGGER, SPACED_HEX_TRIGGER, unpack_runs, unpack_spaced_hex
 from toolcustoms.reading.patterns import PatternSet, utf8
 
 MAX_LAYERS = 3

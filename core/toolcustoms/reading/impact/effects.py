@@ -12,7 +12,7 @@ from toolcustoms.reading.impact.tools import acts_by_name, chosen_act
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.queries import query_in
 from toolcustoms.reading.roles import SHELL_WORDS
-from toolcustoms.reading.sql import sql_effects
+from toolcustoms.reading.sql.outlines import sql_effects
 from toolcustoms.reading.urls import read_url
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Effect, Role, ToolSpec

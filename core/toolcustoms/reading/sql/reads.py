@@ -12,7 +12,7 @@ from itertools import groupby
 from toolcustoms.limits import LimitExceeded
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.patterns import PatternSet, utf8
-from toolcustoms.reading.sql_names import (
+from toolcustoms.reading.sql.names import (
     BEFORE_A_BRACKET,
     FUNCTIONS,
     PRAGMAS_THAT_TAKE_A_NAME,
@@ -20,7 +20,7 @@ from toolcustoms.reading.sql_names import (
     STATEMENTS,
     TSQL_STATEMENTS,
 )
-from toolcustoms.reading.sql_tokens import DIALECTS, FAMILIES, family_of, readings
+from toolcustoms.reading.sql.tokens import DIALECTS, FAMILIES, family_of, readings
 from toolcustoms.records import Effect
 
 _QUERIES = vocabulary("select values table from with")

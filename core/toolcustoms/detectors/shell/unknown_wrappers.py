@@ -80,7 +80,7 @@ def _has_subcommands(command: Command, table: Table) -> bool:
 
 
 def doubted_texts(wrappers: Sequence[Command], table: Table) -> Iterator[Command]:
-    """A shell for each argument that reads as a command line. It is as likely to be a message about one."""
+    """`sh -c` for each argument that reads as a command line, though it may only be a message that quotes one."""
     for command in wrappers:
         for arg in command.args:
             if " " not in arg:

@@ -29,7 +29,7 @@ _CHANGERS = {
 
 
 def _syntax(letters: str, others: str = "") -> Syntax:
-    """An option's value is looked at as if it were an option too, unless it is marked. So mark only what is sure."""
+    """The word after an option marked `=` goes unchecked, so mark only the options that are sure to take a value."""
     return Syntax(f"{' '.join(letters + '0123456789')} {others}")
 
 
