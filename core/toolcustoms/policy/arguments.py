@@ -9,11 +9,10 @@ from itertools import pairwise
 from typing import Any
 
 from toolcustoms.reading.call import ToolCall
-from toolcustoms.reading.documents import parse_json, wrapped_json
+from toolcustoms.reading.documents import embedded_json, parse_json, wrapped_json
 from toolcustoms.reading.masking import is_named_secret
 from toolcustoms.reading.plain import BARE_NAME, Secret
 from toolcustoms.reading.value import Path
-from toolcustoms.reading.walk import embedded_json
 
 _SYNTAX = re.compile(r"[^.\[\]]++(?:\.[^.\[\]]++|\[\*?\])*+")
 _STEP = re.compile(r"[^.\[\]]++(?!\])")
@@ -99,10 +98,6 @@ class ArgumentPath:
             places = list(self._inside(inner, path, in_json=True))
             is_unclear = _mentions(text, name) if inner is None else places and not _is_strict(text)
             yield from [(path, Gap.UNCLEAR_JSON)] if is_unclear else places
-
-
-def opened_json(text: str) -> Any:
-    return embedded_json(wrapped_json(text))
 
 
 def _mentions(text: str, name: str) -> bool:

@@ -8,13 +8,14 @@ from decimal import Decimal, InvalidOperation
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from toolcustoms.policy.arguments import ArgumentPath, Gap, holds_a_secret, items_in, opened_json
+from toolcustoms.policy.arguments import ArgumentPath, Gap, holds_a_secret, items_in
 from toolcustoms.policy.context_limits import as_list, exact_folders, exact_hosts, from_context
 from toolcustoms.policy.destinations import host_matches, recipient_domains, url_host
 from toolcustoms.policy.folders import contains, may_contain, readings, segments, spelled
 from toolcustoms.policy.programs import programs_in
 from toolcustoms.policy.tables.names import table_name, written
 from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.documents import opened_json
 from toolcustoms.reading.masking import mask
 from toolcustoms.reading.patterns import PatternSet, utf8
 from toolcustoms.reading.roles import RUN_ROLES

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.documents import embedded_json
 from toolcustoms.reading.shell.argv import ARGUMENT_KEYS, PROGRAM_KEYS, command_lines, lines_with_arguments
 from toolcustoms.reading.shell.strict import simple_commands
 from toolcustoms.reading.value import Path
-from toolcustoms.reading.walk import embedded_json
 
 
 def programs_in(call: ToolCall, path: Path, node: Any) -> Iterator[str]:

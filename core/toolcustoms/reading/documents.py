@@ -1,13 +1,15 @@
-"""Parses JSON that people and other programs hand us, refusing what parsers disagree about."""
+"""Parses JSON: strictly, refusing what parsers disagree about, or as leniently as a tool might."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+_JSON_START = re.compile(r'\s*+(?:\{\s*+"|\[\s*+["{\[])')
 _BLANKS = " \t\r\n\ufeff"
 _OPENING = re.compile(r"""(?:\A[\s\ufeff"'`]*+(?:json)?|(?<![`~])[`~]{3,}+ *+\w*+)[\s\ufeff"']*+(?=[{\[])""")
 
@@ -17,7 +19,7 @@ class RepeatedKey(ValueError):
 
 
 def parse_json(source: str | bytes) -> Any:
-    """Raises `ValueError` with a message that names the cause."""
+    """The strict reading. Raises `ValueError` with a message that names the cause."""
     if not source.strip():
         raise ValueError("it is empty")
     try:
@@ -31,6 +33,16 @@ def parse_json(source: str | bytes) -> Any:
         raise ValueError("the JSON is nested too deeply") from None
 
 
+def embedded_json(text: str) -> Any:
+    """The object or list that `text` spells, or None."""
+    if not _JSON_START.match(text):
+        return None
+    try:
+        return json.loads(text, object_pairs_hook=keep_every_key, strict=False, parse_int=_lenient_int)
+    except ValueError:
+        return None
+
+
 def wrapped_json(text: str) -> str:
     """What a lenient tool would take for JSON: without a BOM, quotes, a Markdown fence or a second encoding."""
     with suppress(ValueError):
@@ -41,6 +53,25 @@ def wrapped_json(text: str) -> str:
     rest = text[opening.end() :]
     end = max(rest.rfind("}"), rest.rfind("]")) + 1
     return rest[:end] if end and ":" not in rest[end:] else rest
+
+
+def opened_json(text: str) -> Any:
+    """The object or list that a lenient tool would find in `text`, or None."""
+    return embedded_json(wrapped_json(text))
+
+
+def keep_every_key(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """A dict of the pairs in which a repeated key is numbered, so that no value hides behind another."""
+    result: dict[str, Any] = {}
+    for position, (key, value) in enumerate(pairs):
+        while key in result:
+            key = f"{key} {position}"
+        result[key] = value
+    return result
+
+
+def _lenient_int(digits: str) -> int | float:
+    return int(digits) if len(digits) < 100 else float(digits)
 
 
 def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from functools import partial
 from typing import Any
 
 from toolcustoms.reading.decoding import decoded_views
+from toolcustoms.reading.documents import keep_every_key
 from toolcustoms.reading.patterns import utf8
-from toolcustoms.reading.plain import Secret, keep_every_key
+from toolcustoms.reading.plain import Secret
 from toolcustoms.reading.secrets import is_name_field, is_value_field, names_a_secret, secret_spans
 
 MASK = "[secret]"

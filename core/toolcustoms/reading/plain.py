@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from toolcustoms.limits import LimitExceeded, Limits, Unreadable
-from toolcustoms.reading.documents import parse_json
+from toolcustoms.reading.documents import keep_every_key, parse_json
 
 BARE_NAME = "input"
 
@@ -48,16 +48,6 @@ def as_mapping(args: object) -> Mapping[Any, Any]:
             if isinstance(parsed := parse_json(args), dict):
                 return parsed
     return {} if args is None else BareValue({BARE_NAME: args})
-
-
-def keep_every_key(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """A dict of the pairs in which a repeated key is numbered, so that no value hides behind another."""
-    result: dict[str, Any] = {}
-    for position, (key, value) in enumerate(pairs):
-        while key in result:
-            key = f"{key} {position}"
-        result[key] = value
-    return result
 
 
 class Copier:

@@ -12,10 +12,11 @@ from contextlib import suppress
 from typing import Any
 
 from toolcustoms.limits import Limits
+from toolcustoms.reading.documents import keep_every_key
 from toolcustoms.reading.masking import is_named_secret
 from toolcustoms.reading.patterns import Pattern
 from toolcustoms.reading.personal import FINDERS
-from toolcustoms.reading.plain import Copier, keep_every_key
+from toolcustoms.reading.plain import Copier
 from toolcustoms.reading.secrets import secret_spans
 
 SECRETS = "secrets"

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable
 from typing import Any
 
 from toolcustoms.limits import LimitExceeded, Limits
 from toolcustoms.reading.decoding import decoded_views
-from toolcustoms.reading.documents import wrapped_json
+from toolcustoms.reading.documents import embedded_json, opened_json
 from toolcustoms.reading.names import vocabulary
 from toolcustoms.reading.patches import read_patch
-from toolcustoms.reading.plain import Copier, keep_every_key
+from toolcustoms.reading.plain import Copier
 from toolcustoms.reading.roles import (
     ONLY,
     PLACE_ROLES,
@@ -31,7 +30,6 @@ from toolcustoms.records import Role
 
 # A key made of short words cannot carry a payload, in the clear or encoded. Possessive, so it cannot backtrack.
 _ORDINARY_KEY = re.compile(r"[$_]?[A-Za-z][a-z]{0,15}+(?:[A-Z_-][a-z]{1,15}+){0,2}+\d?")
-_JSON_START = re.compile(r'\s*+(?:\{\s*+"|\[\s*+["{\[])')
 _LINK = re.compile(r"""(?i)(?<![a-z0-9])[a-z][a-z0-9]{1,15}+://[^\s<>"'`]++""")
 _MAY_OPEN_JSON = "{[ \t\r\n"
 _CHECKED = RUN_ROLES | PLACE_ROLES
@@ -88,20 +86,6 @@ class TextWalker:
         self.values.append(value)
         for view in decoded_views(value.text, value.data, whole=not roles <= TEXT_ROLES):
             self.values.append(Value(view, path, name, self._view_roles(value, view), decoded=True))
-
-
-def embedded_json(text: str) -> Any:
-    """The object or list that `text` spells, or None."""
-    if not _JSON_START.match(text):
-        return None
-    try:
-        return json.loads(text, object_pairs_hook=keep_every_key, strict=False, parse_int=_lenient_int)
-    except ValueError:
-        return None
-
-
-def _lenient_int(digits: str) -> int | float:
-    return int(digits) if len(digits) < 100 else float(digits)
 
 
 class ArgumentWalker(TextWalker):
@@ -218,7 +202,7 @@ class ArgumentWalker(TextWalker):
                 self._visit_set_inside(item, (*path, index), keys, roles)
         elif isinstance(node, str) and node and roles:
             self._add(node, path, keys[-1], roles)
-        elif isinstance(node, str) and (inner := embedded_json(wrapped_json(node))) is not None:
+        elif isinstance(node, str) and (inner := opened_json(node)) is not None:
             self._visit_set_inside(self._copier.copy(inner, len(path)), path, keys, roles)
 
     def _key_roles(self, key: str) -> Roles:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import repeat
 from typing import Any
 
+from toolcustoms.reading.documents import embedded_json
 from toolcustoms.reading.names import vocabulary
-from toolcustoms.reading.walk import embedded_json
 
 Leaf = tuple[str, str]
 """A key and the text under it."""

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from toolcustoms.reading.call import ToolCall
+from toolcustoms.reading.documents import embedded_json
 from toolcustoms.reading.impact.known_commands import known_change, only_reads
 from toolcustoms.reading.impact.known_tools import PROGRAMS, Input, inputs_run_by, is_a_reader, own_words
 from toolcustoms.reading.impact.names import main_verb
@@ -21,7 +22,6 @@ from toolcustoms.reading.shell.argv import ARGUMENT_KEYS, lines_with_arguments
 from toolcustoms.reading.shell.strict import simple_commands
 from toolcustoms.reading.sql.reads import are_search_words, require_read
 from toolcustoms.reading.value import Path, Value
-from toolcustoms.reading.walk import embedded_json
 from toolcustoms.records import Effect, Impact, Role
 
 UNKNOWN_TOOL = "nothing shows that this tool only reads"
