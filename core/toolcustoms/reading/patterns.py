@@ -81,9 +81,9 @@ class Pattern:
 
         return re2.compile(self.source.encode(), _options())
 
-    def search(self, data: bytes, start: int = 0, end: int | None = None) -> Any:
+    def search(self, data: bytes, start: int = 0) -> Any:
         """The first match, which works like `re.Match`, or None."""
-        return self._compiled.search(data, start, end)
+        return self._compiled.search(data, start)
 
     def finditer(self, data: bytes) -> Iterator[Any]:
         matches: Iterator[Any] = self._compiled.finditer(data)
