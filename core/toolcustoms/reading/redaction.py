@@ -50,11 +50,7 @@ class Redaction:
     def apply(self, result: Any) -> Any:
         """Raises `Unreadable` past a limit, and for an iterator."""
         Copier(self._limits).copy(result)
-        passes = _MAX_PASSES
-        # Replacing one value can bring another to the start of a word.
-        while (redacted := self._value(result)) is not result and (passes := passes - 1):
-            result = redacted
-        return redacted
+        return self._value(result)
 
     def _value(self, value: Any, name: str = "", is_secret: bool = False) -> Any:
         before = self.counts.total()
@@ -116,10 +112,16 @@ class Redaction:
         return changed
 
     def _text(self, text: str, name: str) -> str:
-        if (parsed := _parsed_json(text)) is not None:
-            # Token by token, so that it stays JSON and keeps its layout.
-            tokens = self._json_tokens(parsed, name, is_secret=False)
-            return _JSON_TOKEN.sub(lambda token: next(tokens) or token[0], text)
+        # Replacing one value can bring another to the start of a word, so a text that changed is read again.
+        for _ in range(_MAX_PASSES):
+            if (parsed := _parsed_json(text)) is not None:
+                return self._json_text(text, parsed, name)
+            before, text = text, self._plain_text(text, name)
+            if text is before:
+                break
+        return text
+
+    def _plain_text(self, text: str, name: str) -> str:
         if SECRETS in self._kinds:
             data = _blanked(text).encode(errors="surrogatepass")
             found = (span for span in secret_spans(data, unnamed=False) if not _REFERS_TO_ONE.match(data, span[0]))
@@ -134,6 +136,11 @@ class Redaction:
                 spans = ((start - len(lead), end - len(lead)) for start, end in find(_blanked(lead + text)))
                 text = self._replace(text, kind, (span for span in spans if span[0] >= 0))
         return text
+
+    def _json_text(self, text: str, parsed: Any, name: str) -> str:
+        """Token by token, so that it stays JSON and keeps its layout."""
+        tokens = self._json_tokens(parsed, name, is_secret=False)
+        return _JSON_TOKEN.sub(lambda token: next(tokens) or token[0], text)
 
     def _json_tokens(self, node: Any, name: str, is_secret: bool) -> Iterator[str | None]:
         """For each string and number, in the order of the text: what replaces it, if anything does."""
