@@ -1,15 +1,8 @@
-"""The policy's own findings, and the policy line that would let a detector's finding pass."""
+"""The findings that a policy raises itself, for its constraints and budgets."""
 
-from __future__ import annotations
+from toolcustoms.detectors.catalogue import POLICY
+from toolcustoms.records import Finding, Severity
 
-import json
-import re
-
-from toolcustoms.detectors.catalogue import ENGINE, POLICY, TRUST
-from toolcustoms.reading.call import ToolCall
-from toolcustoms.records import Finding, Severity, Subject
-
-_INDEX = re.compile(r"\[\d++\]")
 _SEVERITIES = {"ask": Severity.MEDIUM, "block": Severity.HIGH}
 
 
@@ -17,14 +10,3 @@ def own_finding(rule: str, decision: str, message: str, where: str, remedy: str)
     """It leads to `decision`, whatever the policy's thresholds are."""
     severity = _SEVERITIES[decision]
     return Finding(detector=POLICY, rule=rule, severity=severity, message=message, where=where, remedy=remedy)
-
-
-def remedy_for(finding: Finding, tool: str, call: ToolCall | None) -> str:
-    if finding.detector == ENGINE or call is None:
-        return ""  # no policy makes an unchecked call clean
-    if finding.detector == TRUST:
-        return "review the tool, then pin it again or correct trusted_publishers"
-    entry = f"ignore: [{finding.rule}]"
-    if finding.where and call.subject is Subject.CALL and not finding.detector.startswith("metadata."):
-        entry = f"args: {{{json.dumps(_INDEX.sub('[*]', finding.where))}: {{{entry}}}}}"
-    return f"add to the policy's tools: `{json.dumps(tool)}: {{{entry}}}`"

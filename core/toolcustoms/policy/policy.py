@@ -17,8 +17,8 @@ from toolcustoms.policy.approvers import Approvers
 from toolcustoms.policy.budgets import Meter
 from toolcustoms.policy.constraints import CANNOT_EVALUATE, Context
 from toolcustoms.policy.files import PolicySource, read_policy_file
-from toolcustoms.policy.findings import remedy_for
 from toolcustoms.policy.plan import ToolPlan, only_reads
+from toolcustoms.policy.remedies import remedy_for
 from toolcustoms.policy.tracking import Tracking
 from toolcustoms.reading.call import NO_BRIEFING, Briefing, ToolCall
 from toolcustoms.reading.redaction import Redaction
