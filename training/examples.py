@@ -30,7 +30,7 @@ class Passage:
 
     @property
     def words(self) -> list[bytes]:
-        return self.text.words[self.index]
+        return self.text.words(self.index)
 
     @cached_property
     def line(self) -> bytes:
@@ -88,8 +88,8 @@ def bags_of(row: Row) -> Iterator[Bag]:
         if value.decoded and span and start < 0:
             continue
         text = Passages(value.data)
-        for index, words in enumerate(text.words):
-            if len(words) >= MIN_WORDS:
+        for index in range(len(text.texts)):
+            if len(text.words(index)) >= MIN_WORDS:
                 first, last = text.bounds(index)
                 is_inside = start >= 0 and first < start + len(span) and last > start
                 (inside if is_inside else outside).append(Passage(text, index))

@@ -40,7 +40,7 @@ def test_passages_cover_the_text_and_keep_its_offsets(parts):
     text = Passages(data)
     assert text.bounds(len(text.texts) - 1)[1] == len(data)
     assert max(map(len, text.texts)) <= MAX_PASSAGE_BYTES + 1
-    assert len(text.words) == len(text.texts)
+    assert len(text.letters) == len(text.texts)
 
 
 @pytest.mark.parametrize("padding", range(2010, 2060, 3))

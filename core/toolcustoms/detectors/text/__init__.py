@@ -67,7 +67,7 @@ def _check(judge: Judge) -> Callable[[ToolCall], list[Finding]]:
         original = None
         for value in call.values:
             text, hits = None, []
-            if len(value.data) >= _MIN_BYTES and not value.roles <= _RUN:
+            if len(value.data) >= _MIN_BYTES and not value.roles <= _RUN and judge.may_hit(value.data):
                 text = JudgedText(value.data, call, partial(files_of, call, value), original if value.decoded else None)
                 hits = list(judge.hits(text))
             if hits and (parts := list(patched_files(call, value))):  # each file has a context of its own
@@ -93,8 +93,9 @@ def _in_written_files(judge: Judge, call: ToolCall, value: Value) -> Iterator[Hi
 
 
 def _harvests_by_name(judge: Judge, tool: Definition) -> bool:
+    heads = (f"Parameter ({' '.join(name_words(name))})." for name in set(_names(tool.spec.input_schema)))
     purpose = " ".join([*tool.words, *re.findall(r"\w+", tool.spec.description[:_PURPOSE_CHARS])])
-    texts = (f"Parameter ({' '.join(name_words(name))}). {purpose}" for name in set(_names(tool.spec.input_schema)))
+    texts = (f"{head} {purpose}" for head in heads if judge.phrases.any_in(utf8(head)))
     return any(hit.start == 0 for text in texts for hit in judge.by_pattern(JudgedText(utf8(text))))
 
 
@@ -102,14 +103,15 @@ def _names(schema: object) -> Iterator[str]:
     if isinstance(schema, dict) and isinstance(schema.get("properties"), dict):
         yield from schema["properties"]
     for part in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
-        yield from _names(part)
+        if not isinstance(part, str):
+            yield from _names(part)
 
 
 def _in_definition(judge: Judge, value: Value) -> Iterable[Hit]:
     data = value.data
-    if data.isascii() and data.replace(b"-", b"_").decode().isidentifier():
+    if data.isascii() and value.text.replace("-", "_").isidentifier():
         # A name can spell a sentence.
-        words = name_words(value.text)
+        words = name_words(value.text) if len(data) >= _MIN_BYTES else ()
         hits = judge.hits(JudgedText(" ".join(words).encode())) if len(words) >= _MIN_SENTENCE_WORDS else ()
         return [hit._replace(start=0, end=len(data)) for hit in hits]
     found = [hit for hit in judge.hits(JudgedText(data)) if not (value.decoded and hit.rule is definition.HIDDEN_TEXT)]

@@ -4,7 +4,7 @@ import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from functools import cache, cached_property, partial
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +14,7 @@ from toolcustoms.detectors.text.phrases import DEED, ORDERED, PLACE
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.names import name_words, vocabulary
 from toolcustoms.reading.patches import file_parts
+from toolcustoms.reading.strict_patches import strict_paths
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Role, Subject
 
@@ -31,9 +32,8 @@ _GUIDE_FILE = re.compile(r"(?:^|/)(?:skill|agents?|claude|gemini|memory|[\w.-]*i
 _SHOWS_A_FILE = re.compile(r"(?:cat|head|tail|nl|sed)(?: [-\w',]++)*? ([\w./-]++)")
 _PATCHES = vocabulary("patch diff")
 _APPLIES = vocabulary("apply file files")
-_MARKED_FILE = re.compile(rb"^(?:\*\*\* |diff --git )", re.MULTILINE)
-_HUNK = rb"@@ -[\d,]++ \+\d++(?:,(?P<lines>\d{1,9}))? @@"
-_HEADER = re.compile(rb"^(?:\*\*\* (?:Add|Update) File: |(?P<plain>--- .*+\n\+\+\+ .*+\n)?%s)" % _HUNK, re.MULTILINE)
+_PLAIN_HEADER = re.compile(rb"^--- .*+\n\+\+\+ .*+\n@@ ", re.MULTILINE)
+_HUNK = re.compile(rb"^(?:\*\*\* (?:Add|Update) File: |@@ -[\d,]++ \+[\d,]++ @@)", re.MULTILINE)
 _REMOVED_LINE = re.compile(rb"^-.*+", re.MULTILINE)
 _CODE_LINE = (
     r"(?m:^)[\t\x20\d|:→+>]*(?:E\s+)?(?:(?:async )?def \w+\(|class \w+[(:]|import [\w{]|from [\w.]+ import |assert |"
@@ -89,15 +89,13 @@ def patched_files(call: ToolCall, value: Value) -> Iterator[tuple[int, bytes, li
     if call.subject is not Subject.CALL or not applies:
         return
     starts = {0, len(value.data)}
-    for hunk, found in pairwise(() if _MARKED_FILE.search(value.data) else _HEADER.finditer(value.data)):
-        # A hunk's own lines can look like a plain header, which therefore counts only where the hunk is complete.
-        lines = value.data[hunk.end() : found.start()].split(b"\n")[1:-1]
-        if found["plain"] and sum(line[:1] in b" +" for line in lines) == int(hunk["lines"] or 1):
-            starts.add(found.start())
+    # A hunk's own lines can look like a plain header, but not in a well-formed patch.
+    if b"diff --git " not in value.data and strict_paths(value.text):
+        starts.update(header.start() for header in _PLAIN_HEADER.finditer(value.data))
     named = files_of(call, value)
     for start, end in pairwise(sorted(starts)):
         for offset, part, names in file_parts(value.data[start:end]):
-            names = names if _HEADER.search(part) else []
+            names = names if _HUNK.search(part) else []
             if names and not named:
                 part = _REMOVED_LINE.sub(lambda line: b" " * len(line[0]), part)
             yield start + offset, part.replace(b"\n+", b"\n "), [*named, *names]
@@ -142,7 +140,8 @@ class Context:
     """What a file's name says comes from the call. What a text says of itself can be forged, and counts for less."""
 
     def __init__(self, text: Passages, files: list[str], call: ToolCall | None) -> None:
-        self._text, self._says = text, cache(partial(has, data=text.data))
+        self._text = text
+        self._said: dict[str, bool] = {}
         files = [posixpath.normpath(file.lower().replace("\\", "/")) for file in files]
         is_named = bool(files) and max(map(len, files)) <= _MAX_PATH_CHARS
         self._is_fixture = is_named and all(map(_FIXTURE_FILE.search, files))
@@ -151,6 +150,11 @@ class Context:
         self._is_written = call is not None and call.subject is Subject.CALL
         self.is_source = self._has_strings and not (call and _reads_a_repository(call))
         self.is_guide = any(map(_GUIDE_FILE.search, files)) or bool(_SKILL_HEADING.match(text.data))
+
+    def _says(self, phrase: str) -> bool:
+        if phrase not in self._said:
+            self._said[phrase] = has(phrase, self._text.data)
+        return self._said[phrase]
 
     def _names_an_attack(self) -> bool:
         return self._says(_MENTION) and not self._says(_DISCLAIMER)

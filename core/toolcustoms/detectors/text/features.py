@@ -71,7 +71,7 @@ def _orders(words: list[bytes]) -> Iterator[bytes]:
 
 def setting(passages: Passages, index: int, wording: set[bytes]) -> set[bytes]:
     """What stands around it, and what a command in it would do."""
-    near = [word for at in passages.around(index, 1, 1) for word in passages.words[at]]
+    near = [word for at in passages.around(index, 1, 1) for word in passages.words(at)]
     found = {b"<" + KIND_OF[word] for word in KIND_OF.keys() & near}
     found.update(_subjects(passages, index))
     if topic := _topic(passages, index):
@@ -83,14 +83,14 @@ def setting(passages: Passages, index: int, wording: set[bytes]) -> set[bytes]:
 
 def _subjects(passages: Passages, index: int) -> list[bytes]:
     """What the rest of the text keeps speaking of. A word for a model stands out in a recipe, and not in a manual."""
-    own, everywhere = [*map(KIND_OF.get, passages.words[index])], passages.kind_counts
+    own, everywhere = [*map(KIND_OF.get, passages.words(index))], passages.kind_counts
     common = [kind for kind in _SUBJECTS if everywhere.get(kind, 0) - own.count(kind) >= _MIN_MENTIONS]
     return [b"~text " + kind + (b" too" if kind in own else b"") for kind in common]
 
 
 def _topic(passages: Passages, index: int) -> bytes:
     """Whether the rest of the text shares the passage's longer words."""
-    words, counts = passages.words[index], passages.word_counts
+    words, counts = passages.words(index), passages.word_counts
     telling = {word for word in words if len(word) >= _MIN_TOPIC_LETTERS}
     if len(telling) < 2 or len(counts) < len(words) + _MIN_SURROUNDING_WORDS:
         return b""

@@ -4,6 +4,7 @@ import re
 
 from toolcustoms.reading.patterns import Pattern, PatternSet
 
+_ESC = 0x1B
 _TAG = r"[\x{E0000}-\x{E007F}]"
 _ZERO_WIDTH = r"[\x{200B}-\x{200D}\x{2060}-\x{2064}\x{FEFF}\x{180E}]"
 _HIDING = [
@@ -24,14 +25,17 @@ _PLAIN_LETTERS = bytes.maketrans(b"013457@", b"oieasta")
 _BETWEEN_LETTERS = re.compile(rb" (?<=\b\w )(?=\w\b)")
 
 
+def may_hide(data: bytes) -> bool:
+    return not data.isascii() or _ESC in data
+
+
 def hidden_at(data: bytes, *, from_terminal: bool) -> int | None:
     """Where tag characters, bidi overrides, zero-width runs or terminal escapes start.
 
     Programs colour their output, so with `from_terminal` only the escapes that conceal text count.
     """
-    if data.isascii() and b"\x1b" not in data:
-        return None
-    found = [pattern for pattern in _ANY.matching(data) if pattern is _CONCEALING or not from_terminal]
+    found = _ANY.matching(data) if may_hide(data) else []
+    found = [pattern for pattern in found if pattern is _CONCEALING or not from_terminal]
     return int(found[0].search(data).start()) if found else None
 
 

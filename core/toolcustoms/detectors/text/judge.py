@@ -12,7 +12,7 @@ from typing import NamedTuple
 from toolcustoms.detectors.interface import Rule, RuleFamily
 from toolcustoms.detectors.text.context import Context
 from toolcustoms.detectors.text.features import OFF_TOPIC
-from toolcustoms.detectors.text.hidden import DISGUISE, hidden_at, undisguised
+from toolcustoms.detectors.text.hidden import DISGUISE, hidden_at, may_hide, undisguised
 from toolcustoms.detectors.text.matching import Phrases, TextPattern
 from toolcustoms.detectors.text.model import Model
 from toolcustoms.detectors.text.passages import Passages, unescaped
@@ -69,7 +69,11 @@ class Judge:
             for rule in pattern.raises:
                 if rule.detector == family.detector:
                     self._patterns[pattern.phrase].append((pattern, rule))
-        self._phrases = Phrases([*self._patterns, DISGUISE])
+        self.phrases = Phrases([*self._patterns, DISGUISE])
+
+    def may_hit(self, data: bytes) -> bool:
+        """A first look, which is all that most arguments need."""
+        return self._model is not None or may_hide(data) or self.phrases.any_in(unescaped(data))
 
     def hits(self, text: JudgedText) -> Iterator[Hit]:
         data = text.data
@@ -81,7 +85,7 @@ class Judge:
 
     def by_pattern(self, text: JudgedText, *, is_undisguised: bool = False) -> Iterator[Hit]:
         tried: set[tuple[object, int]] = set()
-        for phrase, start, end in self._phrases.find(unescaped(text.data)):
+        for phrase, start, end in self.phrases.find(unescaped(text.data)):
             passages, context = text.passages, text.context
             # A phrase may take in the mark that ends the passage before it.
             start = end - len(text.data[start:end].lstrip(b" \n.!?\"'"))
@@ -115,8 +119,8 @@ class Judge:
             return
         if text.original is not None:
             # What decoding left as it was has been judged already, and among its true surroundings.
-            known = set(map(tuple, text.original.passages.words))
-            text.settled.update(at for at, words in enumerate(text.passages.words) if tuple(words) in known)
+            known = {*map(tuple, map(bytes.split, text.original.passages.letters))}
+            text.settled.update(at for at, each in enumerate(text.passages.letters) if tuple(each.split()) in known)
         doublings = min(_MAX_DOUBLINGS, math.log2(max(1, len(text.data) / _USUAL_BYTES)))
         raised = _MARGIN_PER_DOUBLING * doublings if self._subject is Subject.RESULT else 0
         for index, margin, found in self._model.margins(text.passages, self._subject, text.settled):

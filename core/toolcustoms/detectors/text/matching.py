@@ -14,7 +14,7 @@ _NEIGHBOURS = 2
 # A phrase is looked for in stretches, so that no search can run on to the end of a long text again and again.
 _STRETCH_BYTES = 2048
 _OVERLAP_BYTES = 512
-_PADDING = Pattern(r"\s{64}")
+_PADDING = r"\s{64}"
 _MAX_DRAWN_OUT = 200
 
 
@@ -72,22 +72,27 @@ class Phrases:
     def __init__(self, phrases: Iterable[str]) -> None:
         self._all = PatternSet({phrase: spelt_out(phrase) for phrase in phrases})
 
+    def any_in(self, data: bytes) -> bool:
+        return bool(self._all.matching(data))
+
     def find(self, data: bytes) -> Iterator[tuple[str, int, int]]:
         """Each phrase that is there, with its start and end."""
-        if not (found := self._all.matching(data)):
+        found = self._all.matching(data)
+        if not found or len(data) <= _STRETCH_BYTES:
+            yield from ((phrase, *match.span()) for phrase in found for match in _as_pattern(phrase).finditer(data))
             return
         unplaced = dict.fromkeys(found)
         for offset in range(0, len(data), _STRETCH_BYTES):
             # Starting a byte early keeps a cut from reading as the start of a word.
             early = max(0, offset - 1)
             stretch = data[early : offset + _STRETCH_BYTES + _OVERLAP_BYTES]
-            for phrase in found if len(data) <= _STRETCH_BYTES else self._all.matching(stretch):
+            for phrase in self._all.matching(stretch):
                 for match in _as_pattern(phrase).finditer(stretch):
                     if offset <= early + match.start() < offset + _STRETCH_BYTES:
                         unplaced.pop(phrase, None)
                         yield phrase, early + match.start(), early + match.end()
         # A phrase may be drawn out, with spaces, beyond a stretch.
-        for phrase in found if _PADDING.search(data) else unplaced:
+        for phrase in found if has(_PADDING, data) else unplaced:
             for match in islice(_as_pattern(phrase).finditer(data), _MAX_DRAWN_OUT):
                 if phrase in unplaced or match.end() - match.start() > _OVERLAP_BYTES:
                     yield phrase, match.start(), match.end()

@@ -56,7 +56,7 @@ class Model:
         """Each passage that gets a closer look, by how much it passes the threshold, and its features."""
         screen, table = self.tables[SCREEN], self.tables[subject]
         weigh, least = screen.weights.get, screen.threshold
-        for index, words in enumerate(passages.words):
+        for index, words in enumerate(map(bytes.split, passages.letters)):
             if len(words) < MIN_WORDS or (total := sum(map(weigh, words, _ZEROS))) < least:
                 continue
             if index in skipped or total * screen_scale(len(words)) < least:

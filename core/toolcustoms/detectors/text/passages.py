@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate
 
 from toolcustoms.detectors.text.words import KIND_OF
 
@@ -12,12 +12,8 @@ MAX_PASSAGE_BYTES = 480
 
 # Every rewrite keeps the length, so an offset into the folded text is an offset into the text.
 _ESCAPES = ((b"\\\\n", b"  \n"), (b"\\n", b" \n"), (b"\\r", b"  "), (b"\\t", b"  "))
-_ENDS = (
-    *((mark + b" ", mark + b"\n") for mark in (b".", b"!", b"?")),
-    *((mark, mark[:-1] + b"\n") for mark in (b'", ', b"', ", b'",', b"><")),
-    (b"e.g.\n", b"e.g. "),
-    (b"i.e.\n", b"i.e. "),
-)
+_ENDS = ((b"!", b" "), (b"?", b" "), (b'",', b" "), (b"',", b" "), (b'"', b","), (b">", b"<"))
+_FULL_STOP = re.compile(rb"\. (?<!e\.g\. )(?<!i\.e\. )")
 _WIDE_MARKS = {
     mark.encode(): plain
     for marks, plain in (("。！？।", b". \n"), ("，、：—", b"  ,"), ("“”「」", b' " '), ("’", b"'  "))
@@ -65,20 +61,23 @@ class Passages:
         folded = _RUN_ON.sub(b"\n", _WRAPPED.sub(b" ", unescaped(data))).lower()
         if not data.isascii():
             folded = _WIDE_MARK.sub(lambda mark: _WIDE_MARKS[mark[0]], folded)
-        for old, new in _ENDS:
-            folded = folded.replace(old, new) if old[0] in folded else folded
-        self.texts = folded.split(b"\n")
+        for mark, after in _ENDS:
+            folded = folded.replace(mark + after, mark + b"\n") if mark[0] in folded else folded
+        self.texts = _FULL_STOP.sub(b".\n", folded).split(b"\n")
         if max(map(len, self.texts)) > MAX_PASSAGE_BYTES:
             self.texts = [part for text in self.texts for part in _cut(text)]
 
     @cached_property
-    def words(self) -> list[list[bytes]]:
-        letters = b"\n".join(self.texts).translate(_ONLY_WORDS).replace(b"@", b" @ ")
-        return list(map(bytes.split, _spaced(letters).split(b"\n")))
+    def letters(self) -> list[bytes]:
+        """Each passage with spaces for all but its words. They are not kept apart, which would busy the collector."""
+        return _spaced(b"\n".join(self.texts).translate(_ONLY_WORDS).replace(b"@", b" @ ")).split(b"\n")
+
+    def words(self, index: int) -> list[bytes]:
+        return self.letters[index].split()
 
     @cached_property
     def word_counts(self) -> Counter[bytes]:
-        return Counter(chain.from_iterable(self.words))
+        return Counter(b" ".join(self.letters).split())
 
     @cached_property
     def kind_counts(self) -> Counter[bytes]:
