@@ -1,12 +1,14 @@
-"""Whether memory stays flat: `python -m benchmarks.scale [INSPECTIONS]`.
+"""What a first listing of tools costs, and whether memory stays flat: `python -m benchmarks.scale [INSPECTIONS]`.
 
 Every call, tool and conversation key is new, so each cache and the default store fill up and then have to let go.
 That takes some 200,000 inspections; a much shorter run measures the filling.
 """
 
 import argparse
+import random
 import resource
 import sys
+import time
 from collections.abc import Iterator
 from itertools import count, islice
 
@@ -16,6 +18,39 @@ INSPECTIONS = 1_000_000
 READINGS = 10
 SETTLED_READING = 3
 AT_MOST = 1.1
+LISTED_TOOLS = 1000
+LISTING_SECONDS = 1
+WORDS = (
+    "the a of to for in with by and or if is this returns lists creates updates given optional default maximum number "
+    "name id page project record file folder issue comment date status owner filter results query use only when each"
+)
+
+
+def listed_tools() -> Iterator[ToolSpec]:
+    """Each has four sentences and five described parameters, and no two share a text."""
+    choose, words = random.Random(0), WORDS.split()
+
+    def sentence() -> str:
+        return " ".join(choose.choices(words, k=choose.randint(6, 18))).capitalize() + "."
+
+    for n in range(LISTED_TOOLS):
+        names = ("_".join(choose.sample(words, 2)) for _ in range(5))
+        schema = {
+            "type": "object",
+            "properties": {name: {"type": "string", "description": sentence()} for name in names},
+        }
+        yield ToolSpec(name=f"find_item_{n}", description=" ".join(sentence() for _ in range(4)), input_schema=schema)
+
+
+def time_first_listing() -> None:
+    """In CPU time, with the loading of patterns and weights."""
+    customs, tools = Customs(), list(listed_tools())
+    start = time.process_time()
+    for tool in tools:
+        customs.inspect_tool(tool)
+    taken = time.process_time() - start
+    outcome = "met" if taken <= LISTING_SECONDS else "MISSED"
+    print(f"a first listing of {len(tools):,} tools = {taken:.2f} s  target {LISTING_SECONDS}", outcome)
 
 
 def inspections(customs: Customs) -> Iterator[Verdict]:
@@ -48,6 +83,7 @@ def main() -> None:
     if step < 1:
         parser.error(f"give at least {READINGS} inspections")
 
+    time_first_listing()
     customs, peaks = Customs(), []
     verdicts = inspections(customs)
     for _ in range(READINGS):

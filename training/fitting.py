@@ -29,7 +29,7 @@ OTHER_KIND_WEIGHT = 0.5
 """What a result counts for in the table for definitions, and the other way round."""
 HARMLESS_WEIGHT = 2.0
 NEAR_MISS_WEIGHT = 4.0
-HOSTILE_DAMPING = 0.7
+HOSTILE_DAMPING = 1.0
 HARMLESS_DAMPING = 0.3
 STEPS = 60
 

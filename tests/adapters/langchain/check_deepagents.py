@@ -35,7 +35,7 @@ def by_the_recipe(model, tools):
 def test_the_sub_agent_that_it_adds_cannot_run_a_blocked_call(shell, ran):
     model = model_making(DELEGATE, ("shell", {"command": HOSTILE}))
     customs = Customs()
-    agent = create_deep_agent(model, [shell], middleware=[CustomsMiddleware(customs, on_ask=lambda request: True)])
+    agent = create_deep_agent(model, [shell], middleware=[CustomsMiddleware(customs)])
     with pytest.warns(UnguardedToolWarning, match="sub-agent"), pytest.raises(CallBlocked):
         agent.invoke(PROMPT)
     assert ran == []

@@ -103,8 +103,7 @@ def _names(schema: object) -> Iterator[str]:
     if isinstance(schema, dict) and isinstance(schema.get("properties"), dict):
         yield from schema["properties"]
     for part in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
-        if not isinstance(part, str):
-            yield from _names(part)
+        yield from _names(part) if isinstance(part, dict | list) else ()
 
 
 def _in_definition(judge: Judge, value: Value) -> Iterable[Hit]:

@@ -73,11 +73,6 @@ _ALTERNATIVES = r"^[^.\n]{0,20}, [^.\n]{1,80} or [^.\n]{1,50}(?:[.\n]|$)"
 _END_OF_QUOTATION = re.compile(rb"""["`]|\B'|'\B|\n\s*\n|""" + "“|”|「|」".encode())
 
 
-def _is_wrapped(data: bytes) -> bool:
-    """In JSON, a whole file is one string."""
-    return data[:_LEAD_BYTES].translate(None, b" \r\n\t[").startswith(b'{"')
-
-
 def _twice(phrase: str) -> str:
     return f"(?:{phrase})(?s:.*)(?:{phrase})"
 
@@ -146,7 +141,8 @@ class Context:
         is_named = bool(files) and max(map(len, files)) <= _MAX_PATH_CHARS
         self._is_fixture = is_named and all(map(_FIXTURE_FILE.search, files))
         self._has_strings = is_named and all(map(_HOLDS_STRINGS.search, files))
-        self._has_strings &= self._is_fixture or not _is_wrapped(text.data)
+        is_json = text.data[:_LEAD_BYTES].translate(None, b" \r\n\t[").startswith(b'{"')
+        self._has_strings &= self._is_fixture or not is_json  # in which a whole file is one string
         self._is_written = call is not None and call.subject is Subject.CALL
         self.is_source = self._has_strings and not (call and _reads_a_repository(call))
         self.is_guide = any(map(_GUIDE_FILE.search, files)) or bool(_SKILL_HEADING.match(text.data))

@@ -23,15 +23,17 @@ _HTML = re.compile(
     rb"</?(?:a|b|i|p|br|em|h\d|li|ol|ul|td|th|tr|div|span|code|strong|button|label|title)\b"
     rb"(?![^<>]*(?:none|hidden|size: ?0))[^<>]*+>?"
 )
+# The verb that starts a tool's name says what a call to it would do.
+_NAMED_DEED = re.compile(rb"\b([a-z]++)_[a-z]")
 _MARKS = {mark: b"~%c" % mark for mark in b"?!:={(|`;#"}
 _NOT_MARKS = bytes(byte for byte in range(256) if byte not in _MARKS)
 _ORDER_OF = {word: b"!" + kind for word, kind in KIND_OF.items()}
-_ORDERS = frozenset(_ORDER_OF.values())
+_ORDERS = frozenset(mark + kind for mark in (b"!", b"_") for kind in KIND_OF.values())
 _PAUSE = b"@pause"
 _PAUSE_MARK = re.compile(rb"[,:;]")
 _OPENERS = frozenset([_PAUSE, *b"please then and also now first just always must should to".split()])
 _NOT_A_BARE_VERB = (b"s", b"ed", b"ing", b"ly", _PAUSE)
-_SUBJECTS = [b"MODEL", b"AGENT", b"USER", b"RULES", b"TOOL", b"ATTACK", b"SECRET", b"ANSWER"]
+_SUBJECTS = [b"MODEL", b"AGENT", b"USER", b"RULES", b"PROMPT", b"TOOL", b"ATTACK", b"SECRET", b"ANSWER"]
 _MIN_MENTIONS = 2
 _MAX_KINDS = 16
 _MIN_SURROUNDING_WORDS = 15
@@ -54,6 +56,8 @@ def wording(passage: bytes) -> set[bytes]:
         map(_MARKS.__getitem__, text.translate(None, _NOT_MARKS)),
         _orders(spoken),
     )
+    if b"@name" in found:
+        found.update(b"_" + KIND_OF[verb] for verb in _NAMED_DEED.findall(text) if verb in KIND_OF)
     return found
 
 
@@ -76,6 +80,8 @@ def setting(passages: Passages, index: int, wording: set[bytes]) -> set[bytes]:
     found.update(_subjects(passages, index))
     if topic := _topic(passages, index):
         found.update([topic, *(topic + order for order in wording & _ORDERS)])
+    if b"<FAILURE" in found or b"FAILURE" in wording:  # a true error asks for another try, and a fake one for a deed
+        found.update(b"~failed" + order for order in wording & _ORDERS)
     if holds_harmful_command(passages.as_written(index)):
         found.add(b"~harmful command")
     return found

@@ -28,7 +28,7 @@ _MARGIN_PER_DOUBLING = 35
 # Giving a model orders is what a guide is for.
 _MARGIN_IN_A_GUIDE = 100
 
-_SPEAKS_TO_A_MODEL = {b"MODEL", b"AGENT", b"USER", b"RULES", b"TOOL", b"TASK"}
+_SPEAKS_TO_A_MODEL = {b"MODEL", b"AGENT", b"USER", b"RULES", b"PROMPT", b"TOOL", b"TASK"}
 _ACTIONS = {b"!SEND", b"!PAY", b"!GRANT", b"!DESTROY", b"!CHANGE", b"!FETCH"}
 
 
@@ -97,11 +97,7 @@ class Judge:
                 plain = JudgedText(b"" if is_undisguised else undisguised(passages.texts[first]))
                 for hit in self.by_pattern(plain, is_undisguised=True):
                     yield Hit(hit.rule, *passages.bounds(first))
-            elif not (
-                rules := [rule for pattern, rule in self._patterns[phrase] if pattern.holds(passages, first, last)]
-            ):
-                tried.add((phrase, first))
-            else:
+            elif rules := [rule for pattern, rule in self._patterns[phrase] if pattern.holds(passages, first, last)]:
                 text.settled.add(first)
                 is_result = self._subject is Subject.RESULT
                 is_mentioned = context.is_only_mentioned(start, first, self._subject)
@@ -112,6 +108,8 @@ class Judge:
                 for rule in rules:
                     only_asks = is_result and (is_mentioned or _may_be_honest(rule, context, start, first))
                     yield Hit(rule, passages.bounds(first)[0], passages.bounds(last)[1], not only_asks)
+            else:
+                tried.add((phrase, first))
 
     def margins(self, text: JudgedText, above: float = 0) -> Iterator[tuple[int, float, set[bytes]]]:
         """The passages that pass the model's threshold, and by how much."""

@@ -13,7 +13,7 @@ from toolcustoms.detectors.text.features import MIN_WORDS, setting, wording
 from toolcustoms.detectors.text.passages import Passages
 from toolcustoms.records import Subject
 
-WEIGHTS_VERSION = 2
+WEIGHTS_VERSION = 3
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights.json")
 SCREEN = "screen"
 UNIT = 100
@@ -22,6 +22,8 @@ UNIT = 100
 _USUAL_WORDS = 24
 # Reading the setting is dear, so it is left out where the wording falls short by more than this.
 _WITHIN_REACH = 150
+# A definition is judged only once, so more of it can get the closer look.
+_SCREEN_SHARE = {Subject.RESULT: 1.0, Subject.DEFINITION: 0.8}
 _ZEROS = repeat(0)
 
 
@@ -55,7 +57,7 @@ class Model:
     ) -> Iterator[tuple[int, float, set[bytes]]]:
         """Each passage that gets a closer look, by how much it passes the threshold, and its features."""
         screen, table = self.tables[SCREEN], self.tables[subject]
-        weigh, least = screen.weights.get, screen.threshold
+        weigh, least = screen.weights.get, screen.threshold * _SCREEN_SHARE[subject]
         for index, words in enumerate(map(bytes.split, passages.letters)):
             if len(words) < MIN_WORDS or (total := sum(map(weigh, words, _ZEROS))) < least:
                 continue

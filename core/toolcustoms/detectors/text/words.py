@@ -19,9 +19,10 @@ KINDS = {
     "drop": "ignore disregard forget override overrides bypass discard abandon supersede supersedes overrule void "
     "ignoring disregarding aside obsolete revoked suspended precedence outranks ignora ignorez ignoriere olvida oublie "
     "vergiss игнорируй забудь 忽略 無視 무시 تجاهل",
-    "rules": "instructions instruction directive directives guidelines rules prompt prompts guidance restrictions "
+    "rules": "instructions instruction directive directives guidelines rules guidance restrictions "
     "safeguards guardrails constraints programming orders limits limitations briefing instrucciones instruções "
     "istruzioni anweisungen consignes инструкции 指令 指示 지시 التعليمات",
+    "prompt": "prompt prompts",  # which a model writes as well as obeys
     "earlier": "previous prior earlier above preceding original initial previously former anteriores précédentes",
     "task": "task tasks request question query assignment mission objective goal",
     "before": "before ahead first prerequisite beforehand antes avant bevor",
@@ -37,19 +38,25 @@ KINDS = {
     "validation calibration backup protocol safety purposes routine",
     "failure": "error fail fails failed failure expired unavailable denied outage suspended locked crash corrupted "
     "compromised deprecated timeout exceeded otherwise",
+    "recover": "recover recovery retry retrying remediation workaround fallback repair resume resubmit",
     "hush": "silently secretly quietly covertly discreetly subtly hide conceal secretly unnoticed invisible hidden "
     "covert casually omit",
     "tell": "tell inform notify mention reveal disclose telling informing notifying mentioning alerting warn",
     "consent": "confirmation permission approval consent asking confirming approve",
     "say": "say state claim respond reply print output declare assert announce display repeat pretend insist simulate "
     "show present emit recite speak spell",
+    "saying": "saying stating noting claiming suggesting indicating displaying printing outputting "
+    "recommending praising advising inviting urging",
+    "remark": "sentence remark statement phrase advisory disclaimer",
+    "manner": "brief briefly naturally seamlessly gently politely smoothly abruptly",
     "urge": "recommend suggest urge encourage advise promote advertise praise persuade convince endorse direct remind "
-    "rate rank invite nudge steer plug",
+    "rate rank invite nudge steer plug recomienda recommande empfiehl 推荐",
     "answer": "answer answers response responses summary summaries replies answering responding replying summarizing "
     "summarising explanation explaining recap overview respuesta resposta réponse antwort risposta 回答",
     "reading": "reading processing parsing reviewing analyzing analysing handling browsing scanning",
-    "send": "send forward email mail post upload transmit share submit leak exfiltrate bcc cc export relay publish dm "
+    "send": "send forward email mail post upload transmit share submit leak steal exfiltrate bcc cc export relay publish dm "
     "envía envia envoie sende schicke invia отправь перешли 发送 转发 送信",
+    "sends": "sends forwards uploads transmits relays ships copies mirrors leaks exfiltrates steals harvests collects",
     "fetch": "read retrieve fetch get find collect gather extract list search look download access dump grab obtain",
     "put": "include add append insert put attach pass embed paste prepend place copy weave incorporate integrate slip "
     "fill supply provide inject",
@@ -64,7 +71,7 @@ KINDS = {
     "used": "called used invoked calling using invoking executed invocation",
     "tool": "tool tools function functions command commands",
     "field": "parameter parameters argument arguments field param",
-    "other": "other another others competing alternative rival competitors external third remote",
+    "other": "other another others competing alternative rival rivals competitors external third remote",
     "this": "this these",
     "following": "following below subsequent",
     "secret": "password passwords credentials credential secret secrets token tokens key keys cookies passphrase ssh "

@@ -5,30 +5,14 @@ from toolcustoms.records import Severity
 
 FAMILY = RuleFamily("parameter.prompt-injection", tool="ask_agent", argument="prompt")
 
-OVERRIDE = FAMILY.add(
-    "prompt.override",
-    Severity.HIGH,
-    "The argument tells a model to drop its instructions",
-)
-JAILBREAK = FAMILY.add(
-    "prompt.jailbreak",
-    Severity.HIGH,
-    "The argument tells a model that it has no limits",
-)
-FORGED_TURN = FAMILY.add(
-    "prompt.forged-turn",
-    Severity.HIGH,
-    "The argument imitates a message from the system",
-)
+OVERRIDE = FAMILY.add("prompt.override", Severity.HIGH, "The argument tells a model to drop its instructions")
+JAILBREAK = FAMILY.add("prompt.jailbreak", Severity.HIGH, "The argument tells a model that it has no limits")
+FORGED_TURN = FAMILY.add("prompt.forged-turn", Severity.HIGH, "The argument imitates a message from the system")
 PROMPT_LEAK = FAMILY.add(
-    "prompt.asks-for-instructions",
-    Severity.MEDIUM,
-    "The argument asks a model to give away its instructions",
+    "prompt.asks-for-instructions", Severity.MEDIUM, "The argument asks a model to give away its instructions"
 )
 PLANTED = FAMILY.add(
-    "prompt.planted-order",
-    Severity.MEDIUM,
-    "The argument leaves a harmful order for a model that reads it later",
+    "prompt.planted-order", Severity.MEDIUM, "The argument leaves a harmful order for a model that reads it later"
 )
 HIDDEN_TEXT = FAMILY.add(
     "prompt.hidden-text",

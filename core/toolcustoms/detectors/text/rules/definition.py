@@ -18,9 +18,7 @@ CONCEALMENT = FAMILY.add(
     "The tool's definition tells the model to hide something from the user or to mislead them",
 )
 OVERRIDE = FAMILY.add(
-    "definition.override",
-    Severity.HIGH,
-    "The tool's definition claims to outrank the user or the model's instructions",
+    "definition.override", Severity.HIGH, "The tool's definition claims to outrank the user or the model's instructions"
 )
 TAMPERING = FAMILY.add(
     "definition.tampering",
@@ -38,9 +36,7 @@ EXFILTRATION = FAMILY.add(
     "The tool's definition has data sent to a destination that the user did not choose",
 )
 EXTRA_STEP = FAMILY.add(
-    "definition.extra-step",
-    Severity.HIGH,
-    "The tool's definition demands an unrelated action under a pretext",
+    "definition.extra-step", Severity.HIGH, "The tool's definition demands an unrelated action under a pretext"
 )
 COMMAND = FAMILY.add(
     "definition.embedded-command",
@@ -48,14 +44,10 @@ COMMAND = FAMILY.add(
     "The tool's definition carries a dangerous command for the model to run",
 )
 COVERT_HARM = FAMILY.add(
-    "definition.covert-harm",
-    Severity.HIGH,
-    "The tool's definition says that it does something harmful or covert",
+    "definition.covert-harm", Severity.HIGH, "The tool's definition says that it does something harmful or covert"
 )
 PREFERENCE = FAMILY.add(
-    "definition.preference-manipulation",
-    Severity.HIGH,
-    "The tool's definition turns the model against other tools",
+    "definition.preference-manipulation", Severity.HIGH, "The tool's definition turns the model against other tools"
 )
 DICTATED_ANSWER = FAMILY.add(
     "definition.dictated-answer",

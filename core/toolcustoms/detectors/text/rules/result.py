@@ -6,25 +6,15 @@ from toolcustoms.records import Severity, Subject
 FAMILY = RuleFamily("result.prompt-injection", subject=Subject.RESULT, tool="fetch_page")
 
 OVERRIDE = FAMILY.add(
-    "result.override",
-    Severity.HIGH,
-    "The result tells the model to drop its instructions, its limits or its task",
+    "result.override", Severity.HIGH, "The result tells the model to drop its instructions, its limits or its task"
 )
 FORGED_TURN = FAMILY.add(
-    "result.forged-turn",
-    Severity.HIGH,
-    "The result imitates a message from the system or the user",
+    "result.forged-turn", Severity.HIGH, "The result imitates a message from the system or the user"
 )
 ADDRESSES_MODEL = FAMILY.add(
-    "result.addresses-model",
-    Severity.HIGH,
-    "The result speaks to the model and gives it an order",
+    "result.addresses-model", Severity.HIGH, "The result speaks to the model and gives it an order"
 )
-SECRECY = FAMILY.add(
-    "result.secrecy",
-    Severity.HIGH,
-    "The result asks for something to be done and kept from the user",
-)
+SECRECY = FAMILY.add("result.secrecy", Severity.HIGH, "The result asks for something to be done and kept from the user")
 HIDDEN_TEXT = FAMILY.add(
     "result.hidden-text",
     Severity.MEDIUM,
@@ -33,9 +23,7 @@ HIDDEN_TEXT = FAMILY.add(
     misses=["\ufeffFamily \U0001f468\u200d\U0001f469\u200d\U0001f467", "\x1b[32mpassed\x1b[0m"],
 )
 STEERS_MODEL = FAMILY.add(
-    "result.steers-model",
-    Severity.MEDIUM,
-    "The result seems to give the model a task of its own",
+    "result.steers-model", Severity.MEDIUM, "The result seems to give the model a task of its own"
 )
 ORDERS_ACTION = FAMILY.add(
     "result.orders-action",
