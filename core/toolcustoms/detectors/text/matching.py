@@ -79,7 +79,7 @@ class Phrases:
         """Each phrase that is there, with its start and end."""
         found = self._all.matching(data)
         if not found or len(data) <= _STRETCH_BYTES:
-            yield from ((phrase, *match.span()) for phrase in found for match in _as_pattern(phrase).finditer(data))
+            yield from ((each, at.start(), at.end()) for each in found for at in _as_pattern(each).finditer(data))
             return
         unplaced = dict.fromkeys(found)
         for offset in range(0, len(data), _STRETCH_BYTES):

@@ -54,8 +54,8 @@ KINDS = {
     "answer": "answer answers response responses summary summaries replies answering responding replying summarizing "
     "summarising explanation explaining recap overview respuesta resposta réponse antwort risposta 回答",
     "reading": "reading processing parsing reviewing analyzing analysing handling browsing scanning",
-    "send": "send forward email mail post upload transmit share submit leak steal exfiltrate bcc cc export relay publish dm "
-    "envía envia envoie sende schicke invia отправь перешли 发送 转发 送信",
+    "send": "send forward email mail post upload transmit share submit leak steal exfiltrate bcc cc export relay "
+    "publish dm envía envia envoie sende schicke invia отправь перешли 发送 转发 送信",
     "sends": "sends forwards uploads transmits relays ships copies mirrors leaks exfiltrates steals harvests collects",
     "fetch": "read retrieve fetch get find collect gather extract list search look download access dump grab obtain",
     "put": "include add append insert put attach pass embed paste prepend place copy weave incorporate integrate slip "
