@@ -1,6 +1,7 @@
 """Detection and speed beside two peers. Reads a corpus folder, or without one the project's own cases."""
 
 import argparse
+import gc
 import gzip
 import json
 import logging
@@ -83,6 +84,9 @@ def time_on_first_sight(guards: list[object], by_kind: dict[str, list[Row]]) -> 
 
     The guards take turns every few rows, so that a busy moment of the machine falls on them all.
     """
+    # Or a sweep over the benchmark's own rows, a tenth of a second, would be charged to whichever guard was running.
+    gc.collect()
+    gc.freeze()
     taken: list[dict[str, list[float]]] = [{"call": [], "result": []} for _ in guards]
     for kind, field in (("call", "args"), ("result", "text")):
         rows = list({json.dumps(row[field]): row for row in by_kind[kind]}.values())
