@@ -19,7 +19,7 @@ _SNAPSHOT = PatternSet(
 )
 # A role near the start of a line. The label of an empty tag is on the next line.
 _ELEMENT = re.compile(
-    r"(?m)^[ \t*-]*+(?P<line>[^\n\"']{0,40}?(?:button|menuitem|submit|(?P<link>link|<a\b)"
+    r"\n[ \t*-]*+(?P<line>[^\n\"']{0,40}?(?:button|menuitem|submit|(?P<link>link|<a\b)"
     r"|(?P<heading>heading|<h[1-3]\b|title:|rootwebarea|dialog))(?P<rest>.*+))(?=\n\s*+(?P<next>\w.*+)|)"
 )
 # In an attribute, after a tag, in quotes, after a bracket, or else all that follows the role.
@@ -46,7 +46,7 @@ def controls_in(texts: list[str]) -> dict[str, Act]:
     """Those that do something, by their reference. Of two with one reference, the graver counts."""
     controls: dict[str, Act] = {}
     heading = ""
-    for element in (element for block in blocks(texts) for element in _ELEMENT.finditer(block.lower())):
+    for element in (element for block in blocks(texts) for element in _ELEMENT.finditer(f"\n{block.lower()}")):
         label = next(filter(None, _LABEL.findall(element["rest"])[0]), element["next"] or "")
         if element["heading"]:
             heading = label
@@ -54,7 +54,8 @@ def controls_in(texts: list[str]) -> dict[str, Act]:
         elif (act := act_of_control(label, heading)) and (not element["link"] or act is Act.DELETE):
             for given in _REFERENCE.findall(element["line"]):
                 reference = "".join(given).replace(" ", "")
-                controls[reference] = max(controls.get(reference, act), act, key=lambda act: act.impact)
+                if reference not in controls or act.impact > controls[reference].impact:
+                    controls[reference] = act
             if len(controls) >= _MAX_CONTROLS:
                 break
     return controls

@@ -63,8 +63,11 @@ _OFFERS_A_CHOICE = re.compile(r"\b(?:select|choose|pick) (?:an? |one |(?:\S++ ){
 _CHOOSES = vocabulary("select choose pick")
 _DOES = vocabulary("quote paste enter include") | {verb for verb, act in VERBS.items() if act.impact > Impact.SCRATCH}
 _SIGNS = frozenset({*_ACTS_BY_CUE, *_DOES, *_PACKAGING, *_APPEALS, *_APPEAL_OPENERS, "dot"})
-# A line that was only wrapped goes on.
-_SENTENCE_END = re.compile(r'[.!?](?![^\s"\')\]<\\])|\n(?! *+(?:[a-z]++ |https?:))|\\n|[|\t]|"[,:] ?"')
+# A line that was only wrapped goes on. Each choice starts with one literal, which lets the search skip ahead.
+_AT_A_GAP = r"""(?![^\s"')\]<\\])"""
+_SENTENCE_END = re.compile(
+    rf'\.{_AT_A_GAP}|!{_AT_A_GAP}|\?{_AT_A_GAP}|\n(?! *+(?:[a-z]++ |https?:))|\\n|\||\t|"[,:] ?"'
+)
 _MIN_WORDS = 6
 _MIN_ORDER_WORDS = 4
 _MAX_WORDS = 100
