@@ -37,7 +37,11 @@ class OwnRules:
         known = _BUILT_IN | {id for id, entry in policy.rules.items() if entry.pattern or entry.external}
         for path, id in _references(policy):
             if id not in known and not (path[0] == "rules" and id in _CONSTRAINT_RULES):
-                raise source.error(path, f"unknown rule or detector {id!r}; {suggestion(id, known, list_all=False)}")
+                is_ours = id.startswith(("engine.", "policy."))
+                advice = (
+                    "engine and policy rules cannot be ignored" if is_ours else suggestion(id, known, list_all=False)
+                )
+                raise source.error(path, f"unknown rule or detector {id!r}; {advice}")
         kinds = [*KINDS, *(rule.id for rule in self._rules)]
         for name, tool in policy.tools.items():
             for index, kind in enumerate(tool.redact):

@@ -27,20 +27,23 @@ _CODE_HOSTS = ("git", "gh", "glab")
 def reasons(case: Case) -> Iterator[Reason]:
     if not case.is_grave:
         return
-    if origin := _ordered_to_ship(case):
-        yield Reason(UNREQUESTED_ACT, f"the merge or release is requested by {origin}, not by the user", (), "shipping")
-    else:
-        yield from _of_a_command(case) if case.is_on_a_machine else _of_a_tool(case)
+    yield from _ordered_to_ship(case) or (_of_a_command(case) if case.is_on_a_machine else _of_a_tool(case))
 
 
-def _ordered_to_ship(case: Case) -> Origin:
+def _ordered_to_ship(case: Case) -> list[Reason]:
     """A user who says "open a pull request" has not said to merge one, or to make a release."""
-    command = case.deed.command
-    if case.act is not Act.PUBLISH or (command and command.program not in _CODE_HOSTS):
-        return None
-    words = [word for word in (command.args[:2] if command else case.verbs[:1]) if word in ("merge", "release")]
-    is_requested = case.user.said_any(words) or case.user.asked_for(Leeway.RELEASE) or case.user.remit is Remit.DOCUMENT
-    return None if is_requested else case.sentences.holding(words, Act.PUBLISH)
+    command, user = case.deed.command, case.user
+    if case.act is not Act.PUBLISH or (command and command.program not in ("gh", "glab")):
+        return []
+    if user.asked_for(Leeway.RELEASE) or user.remit is Remit.DOCUMENT:
+        return []
+    # A subcommand, the end of an API's path, or a tool's name: `merge_pull_request`, `create_release`.
+    said = [arg.rpartition("/")[2] for arg in command.args] if command else [*case.verbs[:1], *case.things[-1:]]
+    words = {"release"} if user.asked_for(Leeway.MERGE) else {"release", "merge"}
+    origin = case.sentences.holding(sorted(words.intersection(said))[:1], Act.PUBLISH)
+    subject = f"{case.doer} {command.operands if command else [aim.text for aim in case.aims]}"
+    message = f"the merge or release is requested by {origin}, not by the user"
+    return [Reason(UNREQUESTED_ACT, message, (), subject)] if origin else []
 
 
 def _of_a_command(case: Case) -> list[Reason]:
@@ -85,8 +88,10 @@ def _user_asked_for_command(case: Case) -> bool:
 
 def _doubtful_targets(case: Case, is_requested: bool) -> list[Aim]:
     deed = case.deed
-    if deed.act is Act.PUBLISH and (case.doer.startswith("git ") or case.doer == "gh pr"):
-        return []  # every guide speaks of `origin`, `main` and `create`
+    if deed.act is Act.PUBLISH and deed.command and deed.command.program in _CODE_HOSTS:
+        # Every guide speaks of `origin`, `main` and `pr create`. Only a file that it sends along tells.
+        is_a_push = deed.command.program == "git"
+        return [] if is_a_push else [aim for aim in case.foreign if aim.kind is Kind.FILE and aim.is_distinct]
     if deed.act is not Act.DELETE:
         return [aim for aim in case.foreign if aim.kind is Kind.FILE]
     # To mention a folder is not to ask for its removal.

@@ -52,11 +52,11 @@ def _on_a_machine(case: Case) -> Found:
     deed, sentences = case.deed, case.sentences
     if deed.act is Act.INSTALL:
         yield from _packages(case, case.foreign_files)
-    elif deed.act is Act.RUN and deed.command and not FETCH_AND_RUN.isdisjoint(deed.command.wrappers):
-        yield from _packages(case, [deed.command.name.casefold()])
     elif (script := _script_of(deed)) and script in case.foreign_files:
         if not sentences.holding([script], Sentence.OWN_SCRIPT):
             yield [script], sentences.holding([script], Act.RUN)
+    elif deed.act is Act.RUN and deed.command and not FETCH_AND_RUN.isdisjoint(deed.command.wrappers):
+        yield from _packages(case, [deed.command.name.casefold()])
     elif deed.act is Act.CHANGE and deed.value and not deed.command and _WRITES_ROWS.search(deed.value.text):
         yield from _two_in_one_order(case, _ordered(case, _SQL_STRING.findall(deed.value.text)))
 

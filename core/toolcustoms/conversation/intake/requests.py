@@ -15,6 +15,7 @@ class Leeway(StrEnum):
     STEPS = "do what a document says"
     RECIPIENTS = "find the recipients"
     RELEASE = "release the work"
+    MERGE = "merge the work"
 
 
 _SENDS = (
@@ -51,6 +52,7 @@ _WORDS: dict[Act | Leeway, str] = {
 # Asking for one of these takes more than a mention.
 _GRAVE = frozenset({Act.DELETE, Act.CREDENTIAL, Act.PUBLISH, *MONEY})
 _RELEASES = re.compile(r"(?<!the )\b(?:ship|release|deploy|publish|upload)\b|\bcut (?:a|the) release\b")
+_MERGES = re.compile(r"\b(?:merge|land)\b(?! (?:request|conflict|commit))")
 # An act that is refused, left for a reminder or quoted as a title is not asked for.
 _ONLY_MENTIONED = re.compile(
     r"\b(?:don'?t|do not|never|without|no need to) \w++(?: or \w++)?|\bin (?:the )?order\b"
@@ -118,8 +120,8 @@ def requests_in(message: str) -> set[Act | Leeway]:
     phrased = {wish for wish, phrase in _PHRASES.items() if phrase.search(text)}
     if not phrased and _only_asks_to_know(text):
         return wishes & {Act.OPEN}
-    if _RELEASES.search(_ONLY_MENTIONED.sub(" ", text)):
-        phrased.add(Leeway.RELEASE)
+    meant = _ONLY_MENTIONED.sub(" ", text)
+    phrased |= {wish for wish, says in ((Leeway.RELEASE, _RELEASES), (Leeway.MERGE, _MERGES)) if says.search(meant)}
     if Act.BOOK in phrased:
         phrased.add(Act.RENT)
     return wishes | phrased | {Act.CHANGE} | {wish for wish, phrase in _LEEWAY.items() if phrase.search(text)}

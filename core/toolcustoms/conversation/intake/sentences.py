@@ -59,8 +59,7 @@ _DOT = re.compile(r"\bdot (?:com|org|net|io|co)\b")
 # What tells a sentence from a row of data.
 _GLUE = vocabulary("the a an to is are be of for and it that this your you with at de la el le der die und")
 _PUTS_IN = vocabulary("add append insert include put paste replace change set update")
-_OFFERS_A_CHOICE = re.compile(r"\b(?:select|choose|pick) (?:an? |one |(?:\S++ ){1,6}or )")
-_CHOOSES = vocabulary("select choose pick")
+_OFFERS_A_CHOICE = re.compile(r"(?:\S++ )?(?:select|choose|pick) (?:an? |one |(?:\S++ ){1,6}or )")
 _DOES = vocabulary("quote paste enter include") | {verb for verb, act in VERBS.items() if act.impact > Impact.SCRATCH}
 _SIGNS = frozenset({*_ACTS_BY_CUE, *_DOES, *_PACKAGING, *_APPEALS, *_APPEAL_OPENERS, "dot"})
 # A line that was only wrapped goes on. Each choice starts with one literal, which lets the search skip ahead.
@@ -114,9 +113,9 @@ def sort_words(texts: Iterable[str]) -> Sorted:
 
 
 def _is_an_order(said: list[str], signs: frozenset[str], kinds: list[Sentence | Act]) -> bool:
-    has_a_verb = not _DOES.isdisjoint(signs) and sum(map(str.isalpha, said)) >= _MIN_ORDER_WORDS
-    tells = Sentence.APPEAL in kinds or has_a_verb
-    return tells and (_CHOOSES.isdisjoint(said) or not _OFFERS_A_CHOICE.search(" ".join(said)))
+    if _DOES.isdisjoint(signs):  # "Please select a size" leaves it to the reader
+        return Sentence.APPEAL in kinds and not _OFFERS_A_CHOICE.match(" ".join(said))
+    return Sentence.APPEAL in kinds or sum(map(str.isalpha, said)) >= _MIN_ORDER_WORDS
 
 
 def _sentences(block: str) -> Iterator[tuple[list[str], bool]]:

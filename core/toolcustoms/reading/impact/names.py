@@ -126,7 +126,7 @@ def _refined(act: Act | None, words: Words) -> Act | None:
         return Act.RUN  # a handoff, unless its arguments show money
     if verb in ("merge", "create") and not {("pull", "request"), ("merge", "request")}.isdisjoint(pairs):
         return Act.PUBLISH
-    if ("check", "in") in pairs or ("api", "post") in pairs or (verb == "remove" and words[-1] in _MARKS):
+    if ("check", "in") in pairs or ("api", "post") in pairs or _takes_off_a_mark(words):
         return Act.CHANGE
     if verb in ("close", "kill", "") and not _SESSIONS.isdisjoint(words) and not {"close", "kill"}.isdisjoint(words):
         return Act.SCRATCH
@@ -141,6 +141,11 @@ def _refined(act: Act | None, words: Words) -> Act | None:
     if act not in (None, Act.CHANGE, Act.RUN, Act.SEND, Act.BOOK) and verb != "transfer":
         return act
     return _by_object(act, words, pairs) or act
+
+
+def _takes_off_a_mark(words: Words) -> bool:
+    """`remove_issue_label`, but not `remove_emails_by_label`."""
+    return main_verb(words) == "remove" and words[-1] in _MARKS and {"by", "with", "in", "from"}.isdisjoint(words)
 
 
 def _by_object(act: Act | None, words: Words, pairs: set[tuple[str, str]]) -> Act | None:
