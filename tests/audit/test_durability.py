@@ -14,8 +14,9 @@ from pathlib import Path
 
 import pytest
 
-from toolcustoms import CheckUnavailable, Customs, RedisStore, SQLiteStore, StoreError, guard
+from toolcustoms import CheckUnavailable, Customs, RedisStore, SQLiteStore, StoreError, ToolSpec, guard
 from toolcustoms.cli import main
+from toolcustoms.gate import Gate
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 WORKER = """
@@ -91,6 +92,19 @@ def test_a_locked_file_refuses_the_call_until_it_is_free(tmp_path, caplog):
         assert available() == "ran"
         assert "was not recorded" in caplog.text
     assert strict() == "ran"
+
+
+def test_an_outage_is_logged_once_for_each_call_or_result_that_it_stops(tmp_path, caplog):
+    customs = Customs(store=SQLiteStore(tmp_path / "audit.db", timeout_seconds=0.05))
+    refusing, gate = guard(customs, tool="ping", on_block="refuse")(lambda: "ran"), Gate(customs)
+    with closing(sqlite3.connect(tmp_path / "audit.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert gate.stub(ToolSpec(name="ping")) is None
+        assert not caplog.records
+        assert "the security check is unavailable" in refusing()
+        assert "withheld" in gate.withhold("ping", "pong")
+    assert [record.levelname for record in caplog.records] == ["ERROR", "ERROR"]
+    assert all("'ping'" in message and "locked" in message for message in caplog.messages)
 
 
 def test_a_file_that_was_deleted_records_nothing_more(tmp_path):

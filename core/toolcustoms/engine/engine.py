@@ -225,7 +225,9 @@ class Engine:
                 self._announce_publisher(inspection, inspection.call.definition)
         except StoreError as error:
             if verdict.enforced:
-                raise outage(verdict.tool, error, verdict.findings) from error
+                # A definition stops no call, and is tried again each time that a framework lists its tools.
+                logs = inspection.subject is not Subject.DEFINITION
+                raise outage(verdict.tool, error, verdict.findings, logs=logs) from error
             _log.error("a monitored inspection was not recorded: %s", label(str(error)))
             sequence = None
         self.tally.count(verdict.decision, verdict.findings)

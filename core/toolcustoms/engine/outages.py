@@ -16,11 +16,15 @@ from toolcustoms.records import Decision, Finding, Severity, Verdict
 _log = logging.getLogger("toolcustoms")
 
 
-def outage(tool: str, error: StoreError, findings: Sequence[Finding] = ()) -> CheckUnavailable:
-    """The error for a call that is stopped because the store failed."""
-    failed = Finding(
-        detector=ENGINE, rule="engine.store-failed", severity=Severity.CRITICAL, message=label(str(error), 500)
-    )
+def outage(tool: str, error: StoreError, findings: Sequence[Finding] = (), *, logs: bool = True) -> CheckUnavailable:
+    """The error for a call that is stopped because the store failed.
+
+    It is also logged, since there can be no event, and with `on_block="refuse"` only the model hears of the error.
+    """
+    message = label(str(error), 500)
+    if logs:
+        _log.error("a call to %r, or its result, was stopped because the store failed: %s", tool, message)
+    failed = Finding(detector=ENGINE, rule="engine.store-failed", severity=Severity.CRITICAL, message=message)
     return unavailable(tool, [failed, *findings])
 
 
