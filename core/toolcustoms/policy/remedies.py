@@ -1,15 +1,26 @@
-"""The policy line that would let a detector's finding pass."""
+"""The change to a policy that would let a detector's finding pass."""
 
 from __future__ import annotations
 
 import json
 import re
 
-from toolcustoms.detectors.catalogue import ENGINE, TRUST
+from toolcustoms.detectors.catalogue import CONVERSATION, ENGINE, TRUST
 from toolcustoms.reading.call import ToolCall
-from toolcustoms.records import Finding, Subject
+from toolcustoms.records import Finding, Role, Subject
 
 _INDEX = re.compile(r"\[\d++\]")
+_TRUST_THE_SOURCE = "set `results: trusted` on the tool that returned the value, if no stranger can write to its data"
+# To ignore one of these rules would let a stranger's text choose the call, so each has a narrower fix.
+_ORIGIN_REMEDIES = {
+    "origin.untrusted-value": _TRUST_THE_SOURCE,
+    "origin.untrusted-link": _TRUST_THE_SOURCE,
+    "origin.unrequested-act": "have the user request it, or set the tool's `impact` if it does less than it seems to",
+    "origin.suspicious-result": (
+        "if the flagged result is harmless, `ignore` the rule that flagged it under the tool that returned it"
+    ),
+}
+_LONGER_TEXT = frozenset({Role.SHELL, Role.SQL, Role.CODE, Role.PROSE, Role.DOCUMENT})
 
 
 def remedy_for(finding: Finding, tool: str, call: ToolCall | None) -> str:
@@ -17,7 +28,24 @@ def remedy_for(finding: Finding, tool: str, call: ToolCall | None) -> str:
         return ""  # no policy makes an unchecked call clean
     if finding.detector == TRUST:
         return "review the tool, then pin it again or correct trusted_publishers"
+    if finding.detector == CONVERSATION:
+        return _origin_remedy(finding, tool, call)
     entry = f"ignore: [{finding.rule}]"
     if finding.where and call.subject is Subject.CALL and not finding.detector.startswith("metadata."):
-        entry = f"args: {{{json.dumps(_INDEX.sub('[*]', finding.where))}: {{{entry}}}}}"
+        entry = f"args: {{{_argument(finding)}: {{{entry}}}}}"
     return f"add to the policy's tools: `{json.dumps(tool)}: {{{entry}}}`"
+
+
+def _origin_remedy(finding: Finding, tool: str, call: ToolCall) -> str:
+    remedy = _ORIGIN_REMEDIES.get(finding.rule, "approve the call, if what it sends may leave")
+    roles = {role for value in call.values if value.where == finding.where for role in value.roles}
+    # An allow-list judges a whole argument, so it cannot permit a value inside a command or a message.
+    if remedy != _TRUST_THE_SOURCE or not finding.where or roles & _LONGER_TEXT:
+        return remedy
+    keys = "`hosts`" if Role.URL in roles else "`one_of` or `domains`"
+    place = f"the argument {_argument(finding)} of {json.dumps(tool)}"
+    return f"list the values that you expect with {keys} on {place}; or {remedy}"
+
+
+def _argument(finding: Finding) -> str:
+    return json.dumps(_INDEX.sub("[*]", finding.where))
