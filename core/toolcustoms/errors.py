@@ -107,7 +107,7 @@ class AnswerRefusedReason(StrEnum):
 
 
 class AnswerRefused(CustomsError):
-    """An answer to an ask does not count. `reason` is stable; `detail` is for people."""
+    """An answer to an approval request does not count. `reason` is stable; `detail` is for people."""
 
     def __init__(self, reason: AnswerRefusedReason | str, detail: str) -> None:
         super().__init__(reason, detail)
@@ -118,7 +118,7 @@ class AnswerRefused(CustomsError):
 
 
 class AsksStillOpen(CustomsError):
-    """A paused run cannot go on yet. `ids` are those of the asks that nobody has answered."""
+    """A paused run cannot go on yet. `ids` are those of the approval requests that nobody has answered."""
 
     def __init__(self, ids: tuple[str, ...]) -> None:
         super().__init__(ids)

@@ -213,7 +213,7 @@ def test_a_store_with_only_the_released_methods_still_pauses_and_says_that_it_ca
     customs = Customs(policy=REFUND_POLICY, store=type("Own", (), {name: getattr(inner, name) for name in names})())
     customs.approvals.answer(pause(customs), MANAGER)
     assert resume(customs).approved
-    with pytest.raises(StoreError, match="Own cannot list asks"):
+    with pytest.raises(StoreError, match="Own cannot list approval requests"):
         customs.approvals.pending()
 
 

@@ -1,11 +1,12 @@
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 
 from toolcustoms import Customs
-from toolcustoms.cli import main
+from toolcustoms.cli import build_parser, main
 
 
 def call(command):
@@ -84,3 +85,15 @@ def test_rules_are_listed_with_their_version(capsys):
     listing = json.loads(capsys.readouterr().out)
     assert listing["version"]
     assert "parameter.unsafe-url" in {rule["detector"] for rule in listing["rules"]}
+
+
+def commands_under(parser, words=()):
+    yield " ".join(words), parser
+    for action in parser._actions:
+        for name, command in action.choices.items() if isinstance(action.choices, dict) else ():
+            yield from commands_under(command, (*words, name))
+
+
+def test_the_help_does_not_call_an_approval_request_an_ask():
+    for name, parser in commands_under(build_parser()):
+        assert not re.search(r"\b(asks|(an|one|this)\s+ask)\b", parser.format_help()), name

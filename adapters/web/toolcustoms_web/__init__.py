@@ -1,4 +1,4 @@
-"""The web page where people answer the asks of toolcustoms, and the notices that bring them there."""
+"""The web page where people answer the approval requests of toolcustoms, and the notices that bring them there."""
 
 from toolcustoms_web.app import create_app
 from toolcustoms_web.notices import Notices, Slack, Webhook

@@ -39,7 +39,9 @@ def create_app(
 def assemble(site: Site, open_routes: Sequence[Route] = ()) -> Starlette:
     """Only the styles, the script and `open_routes` can be reached without signing in."""
     if not isinstance(store := site.customs.store, Index):
-        raise StoreError(f"{type(store).__name__} cannot list asks: it needs the methods of toolcustoms.Index")
+        raise StoreError(
+            f"{type(store).__name__} cannot list approval requests: it needs the methods of toolcustoms.Index"
+        )
     chart_styles = Overview.stylesheet()
 
     async def overview_css(request: Request) -> Response:

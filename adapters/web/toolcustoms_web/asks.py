@@ -31,7 +31,7 @@ def find(visit: Visit, id: str) -> ApprovalRecord | None:
 def require(visit: Visit, id: str) -> ApprovalRecord:
     """Another tenant's ask looks the same as one that never was."""
     if (ask := find(visit, id)) is None:
-        raise HTTPException(404, "There is no such ask, or it is not one that you can see.")
+        raise HTTPException(404, "There is no such approval request, or it is not one that you can see.")
     return ask
 
 

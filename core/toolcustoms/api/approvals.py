@@ -1,4 +1,4 @@
-"""`customs.approvals`: the asks of every worker that shares the store."""
+"""`customs.approvals`: the approval requests of every worker that shares the store."""
 
 from __future__ import annotations
 
@@ -38,14 +38,14 @@ class Approvals:
         """An `on_ask` hook that waits for `answer`."""
 
     def get(self, id: str) -> ApprovalRecord | None:
-        check_type("id", id, str, "the id of an ask")
+        check_type("id", id, str, "the id of an approval request")
         ask = Ask.load(self._engine.store, id)
         return ask.record() if ask else None
 
     def pending(
         self, *, tool: str | None = None, context: Context | None = None, after: After = None, limit: int | None = None
     ) -> list[ApprovalRecord]:
-        """The open asks, oldest first. `tool` is a glob. `after` is the last ask of the page before, or its id."""
+        """The open requests, oldest first. `tool` is a glob. `after` is the last of the page before, or its id."""
         last = self._last(after)
         low = ask_index.place(last.asked_at.timestamp(), last.id) if last else ""
         return _first(limit, self._listed("open", tool, context, low, "~"))
@@ -59,7 +59,7 @@ class Approvals:
         after: After = None,
         limit: int | None = None,
     ) -> list[ApprovalRecord]:
-        """The asks that were answered or have expired, the most recent first."""
+        """The requests that were answered or have expired, the most recent first."""
         last = self._last(after)
         low = ask_index.place(since.timestamp(), "") if since else ""
         high = ask_index.place(time.time(), "~")
@@ -69,12 +69,14 @@ class Approvals:
 
     def answer(self, id: str, approval: Approval, *, edited_args: Mapping[str, Any] | None = None) -> ApprovalRecord:
         """The first answer that counts wins. One that does not count is recorded, and raises `AnswerRefused`."""
-        check_type("id", id, str, "the id of an ask")
+        check_type("id", id, str, "the id of an approval request")
         check_type("approval", approval, Approval, "an Approval, such as Approval(approved=True, by=NAME)")
         check_type("edited_args", edited_args, Mapping | None, "a mapping")
         ask = Ask.load(self._engine.store, id)
         if ask is None or (record := ask.record()) is None:
-            raise self._refusal(None, id, approval, AnswerRefusedReason.UNKNOWN, "there is no ask with this id")
+            raise self._refusal(
+                None, id, approval, AnswerRefusedReason.UNKNOWN, "there is no approval request with this id"
+            )
         try:
             edit = Copier(self._engine.limits).copy(edited_args) if approval else None
         except Unreadable as error:
@@ -90,7 +92,7 @@ class Approvals:
         return record
 
     def answers(self, ids: Iterable[str]) -> dict[str, Approval]:
-        """What to resume a paused run with, by id. An ask that lapsed is a no. Raises `AsksStillOpen`."""
+        """What to resume a paused run with, by id. A request that lapsed is a no. Raises `AsksStillOpen`."""
         answers = {id: self._settled(id) for id in ids}
         if waiting := tuple(id for id, approval in answers.items() if approval is None):
             raise AsksStillOpen(waiting)
@@ -98,7 +100,7 @@ class Approvals:
 
     def _settled(self, id: str) -> Approval | None:
         if (record := self.get(id)) is None:
-            raise StoreError(f"the ask {label(id)} is not in this store, so nobody can answer it there")
+            raise StoreError(f"the approval request {label(id)} is not in this store, so nobody can answer it there")
         if record.state is AskState.PENDING:
             return None
         if record.approval is None or (record.approval and record.state is AskState.EXPIRED):
@@ -108,7 +110,7 @@ class Approvals:
     def _last(self, after: After) -> ApprovalRecord | None:
         last = self.get(after) if isinstance(after, str) else after
         if last is None and after is not None:
-            raise ValueError("after is not the id of a known ask")
+            raise ValueError("after is not the id of a known approval request")
         return last
 
     def _listed(
@@ -116,7 +118,9 @@ class Approvals:
     ) -> Iterator[ApprovalRecord]:
         store, tags = self._engine.store, ask_index.context_tags(context or {})
         if not isinstance(store, Index):
-            raise StoreError(f"{type(store).__name__} cannot list asks: it needs the methods of toolcustoms.Index")
+            raise StoreError(
+                f"{type(store).__name__} cannot list approval requests: it needs the methods of toolcustoms.Index"
+            )
         tag = tags[0] if tags else tool if tool and set(tool).isdisjoint("*?[") else ""
         for place, id in ask_index.ids(store, listing, tag, low, high, backwards=listing == "settled"):
             record = self.get(id)

@@ -16,19 +16,19 @@ from toolcustoms.stores import open_store
 
 
 def register(commands: Commands) -> None:
-    actions = commands.add_parser("approvals", help="list and answer open asks").add_subparsers(
+    actions = commands.add_parser("approvals", help="list and answer approval requests").add_subparsers(
         metavar="ACTION", required=True
     )
-    parser = actions.add_parser("list", help="show the open asks, oldest first")
+    parser = actions.add_parser("list", help="show the waiting requests, oldest first")
     add_store_argument(parser, or_export=False)
     parser.add_argument("--tool", metavar="GLOB")
     add_context_option(parser)
-    parser.add_argument("--after", metavar="ID", help="start after this ask")
+    parser.add_argument("--after", metavar="ID", help="start after this request")
     parser.add_argument("--limit", type=int, metavar="N")
     add_format_option(parser)
     parser.set_defaults(run=list_open)
     for action in ("approve", "decline"):
-        parser = actions.add_parser(action, help=f"{action} one ask; exits 1 if the answer does not count")
+        parser = actions.add_parser(action, help=f"{action} one request; exits 1 if the answer does not count")
         add_store_argument(parser, or_export=False)
         parser.add_argument("id", metavar="ID")
         parser.add_argument("--by", metavar="NAME", help="default: your login name")

@@ -53,7 +53,7 @@ def move(options: argparse.Namespace) -> Exit:
     say(
         f"moved, and {status}",
         f"with {copied[Token]:,} spent tokens, {copied[State]:,} records and {copied[Entry]:,} index entries:",
-        "open asks stay open, spent approvals stay spent, and budgets, freezes and conversations carry on",
+        "approval requests stay open, spent approvals stay spent, and budgets, freezes and conversations carry on",
         f"the old store now refuses every call, under the freeze {retired.id}; give every worker the new one",
     )
     return Exit.OK
@@ -70,7 +70,7 @@ def _check_source(source: Movable, *, needs_key: bool) -> None:
     keyed = (held for held in source.holdings() if not (isinstance(held, Entry) and is_freeze(held.entry)))
     if needs_key and not source.has_digest_key() and any(keyed):
         raise BadInput(
-            "the store's digest key is missing, and its conversations, asks and budgets are filed under it\n"
+            "the store's digest key is missing, and its conversations, approvals and budgets are filed under it\n"
             "put an SQLite store's .key file beside it; or, if the workers pass digest_key=, add --without-key"
         )
 

@@ -72,7 +72,7 @@ class Ask:
 
     def using_store(self) -> AbstractContextManager[None]:
         """A call that a hook holds cannot be replayed, so it goes on if its record cannot be kept."""
-        return store_guard(self.ticket.tool) if self.paused_call else logging_failure("an ask")
+        return store_guard(self.ticket.tool) if self.paused_call else logging_failure("an approval request")
 
     def open(self, engine: Engine, inspection: Inspection, *, editable: bool, needs_ticket: bool) -> None:
         """`needs_ticket` says that the call has had an answer before, so a yes with no ticket could be that one."""

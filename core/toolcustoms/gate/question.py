@@ -206,7 +206,7 @@ class Question:
         return self._engine.examine(Subject.CALL, self._call.tool, args, self._inspection.caller)
 
     def _close(self, outcome: str) -> None:
-        with logging_failure("the end of an ask"):
+        with logging_failure("the end of an approval request"):
             self._ask.close(outcome)
 
     def _note(self, kind: str, verdict: Verdict, **detail: Any) -> None:

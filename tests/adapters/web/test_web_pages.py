@@ -24,6 +24,16 @@ def tools_in(response):
     return re.findall(r"<td><code>(.*?)</code>", response.text)
 
 
+def test_no_page_calls_an_approval_request_an_ask(customs, visit):
+    empty = [visit().get(path) for path in ("/", "/history", "/?tool=x", "/history?tool=x", "/asks/unknown")]
+    PausedCall(customs)
+    [waiting] = customs.approvals.pending()
+    opened = [visit().get(f"/asks/{waiting.id}{page}") for page in ("", "/edit")]
+    customs.approvals.answer(waiting.id, Approval(approved=False))
+    for page in (*empty, *opened, visit().get(f"/asks/{waiting.id}"), visit().get("/history")):
+        assert not re.search(r"(?i)\basks?\b(?! again)", text_of(page))
+
+
 def test_an_ask_says_what_why_for_whom_and_how_long(customs, visit):
     talk = customs.conversation()
     talk.user("Summarise my inbox.")
@@ -186,7 +196,7 @@ def test_paging_over_several_tenants_loses_and_repeats_nothing(customs, visit, p
             pages.append(follow(regional, pages[-1], more))
         return [id for page in pages for id in listed(page)]
 
-    assert every_page("/", "Newer asks") == theirs
+    assert every_page("/", "Newer requests") == theirs
     for call in calls:
         customs.approvals.answer(call.id, Approval(approved=False))
     assert every_page("/history", "Older answers") == theirs[::-1]

@@ -11,7 +11,7 @@ from toolcustoms_web.cli import people, serve
 
 
 def build_parser() -> Parser:
-    parser = Parser(prog="toolcustoms-web", description="The page where people answer asks.")
+    parser = Parser(prog="toolcustoms-web", description="The page where people answer approval requests.")
     parser.add_argument("--version", action="version", version=f"toolcustoms-web {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     serve.register(commands)

@@ -62,7 +62,7 @@ class Slack:
         self.url, self._include_args = checked_url("Slack's URL", url), include_args
 
     def request(self, notice: Notice) -> Request:
-        headline = "A tool call needs approval" if notice.kind == "opened" else f"Ask {notice.answer}"
+        headline = "A tool call needs approval" if notice.kind == "opened" else f"Approval request {notice.answer}"
         # Only our own words are mrkdwn. The rest is plain_text, in which nothing is a mention, a link or a format.
         ours = f"*{headline}*  <{html.escape(notice.url, quote=False)}|Open it>"
         message: dict[str, Any] = {
