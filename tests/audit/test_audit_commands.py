@@ -134,7 +134,7 @@ def test_monitor_learn_replay_enforce(run, place):
     replay = run("policy", "replay", place, "--policy", "learned.yaml")
     [change] = map(json.loads, replay.out.splitlines())
     assert (change["was"], change["verdict"]["decision"], change["verdict"]["tool"]) == ("ask", "allow", "publish")
-    assert "could not use 1 calls: a secret in them is masked" in replay.err
+    assert "could not use 1 call: a secret is masked" in replay.err
 
     enforcing = Customs(policy="learned.yaml")
     assert {enforcing.inspect(*call).decision for call in ORDINARY} == {"allow"}

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -53,8 +56,8 @@ def test_learn_names_the_tools_that_it_left_out(customs, learn):
     tools, text, report = learn()
     assert list(tools) == ["get_order"] and 'left out "get_order"' not in text
     for shown in (text, report):
-        assert 'left out "bash": 1 calls: blocked, declined or never approved' in shown
-        assert 'inspect": 1 calls: recorded without arguments' in shown
+        assert 'left out "bash": 1 call: blocked, declined or never approved' in shown
+        assert 'inspect": 1 call: recorded without arguments' in shown
 
 
 def test_learn_keeps_ports(customs, learn):
@@ -72,7 +75,7 @@ def test_learn_takes_nothing_from_an_edited_approval(customs, learn, edited_amou
     question.answer(Approval(approved=True), edited_args={"amount": edited_amount})
     tools, _, report = learn()
     assert tools["pay"]["args"]["amount"][0]["max"] == 10
-    assert "could not use 1 calls: an approver wrote their arguments" in report
+    assert "could not use 1 call: an approver wrote the arguments" in report
 
 
 def test_learn_notices_an_argument_that_follows_the_context(customs, learn):
@@ -113,7 +116,7 @@ def test_a_redacted_value_is_neither_learned_nor_replayed(customs, learn, replay
     tools, text, _ = learn()
     assert tools == {"read_file": {}} and "REDACTED" not in text
     changes, report = replay(tools={"read_file": {"decision": "block"}})
-    assert changes == [("allow", "block")] and "could not use 1 calls: a secret in them is masked, or a value" in report
+    assert changes == [("allow", "block")] and "could not use 1 call: a secret is masked, or a value" in report
 
 
 def test_replay_leaves_out_the_new_budgets(customs, replay):
@@ -131,7 +134,7 @@ def test_replay_keeps_what_budgets_and_freezes_found(customs, replay, mode):
     decisions.append(customs.inspect("refund", {"amount": 0}).decision)
     assert decisions == ["allow", "ask", "ask", "block"]
     changes, report = replay(ignore=["shell.wipe"])
-    assert changes == [] and "3 calls keep the findings of a budget or a freeze" in report
+    assert changes == [] and "a budget or a freeze were kept as recorded for 3 calls" in report
     assert replay(tools={"refund": {"decision": "block"}})[0] == [("allow", "block"), *[("ask", "block")] * 2]
 
 
@@ -161,3 +164,12 @@ def test_learn_still_limits_an_argument_that_earlier_calls_left_out(customs, lea
     for args in ({"note": "a"}, {"o": {"note": "b"}}, {"o": {"n": 5}}):
         customs.inspect("tool", args)
     assert learn()[0]["tool"]["args"]["o.n"][0]["max"] == 5
+
+
+def test_in_one_pipe_the_summary_of_a_replay_comes_last(customs):
+    customs.inspect("ping", {})
+    Path("new.json").write_text(json.dumps({"version": 1, "unlisted": "block"}))
+    command = [sys.executable, "-m", "toolcustoms", "policy", "replay", "audit.db", "--policy", "new.json"]
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    shown = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True, env=buffered)
+    assert shown.splitlines()[1:] == ["toolcustoms: replayed 1 call; 1 would change"]

@@ -352,7 +352,7 @@ def test_a_report_replaces_a_report_and_is_private(capsys):
     assert main(["audit", "report", "export.jsonl", "-o", "report.html"]) == 0
     assert stat.S_IMODE(Path("report.html").stat().st_mode) == 0o600
     assert main(["audit", "report", "absent.db", "-o", "report.html"]) == 64
-    assert "intact: 1 events" in Path("report.html").read_text()
+    assert "intact: 1 event<" in Path("report.html").read_text()
     assert main(["audit", "report", "audit.db"]) == 0
     assert capsys.readouterr().out.startswith("<!doctype html>")
 

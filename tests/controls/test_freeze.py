@@ -102,3 +102,23 @@ def test_from_a_terminal_and_across_a_restart(place, tmp_path, capsys):
     assert main(["unfreeze", place]) == 0
     assert Customs(store=place).freezes() == []
     assert main(["freeze", str(tmp_path / "mistyped.db")]) != 0
+
+
+@pytest.mark.parametrize(
+    ("options", "calls"),
+    [
+        ([], "every call that is not known to only read"),
+        (["--everything", "--tool", "refund", "--tool", "send_*"], "every call to refund or send_*"),
+        (["--everything", "--context", "tenant=a", "--context", "tenant=b"], "every call for tenant=a or b"),
+    ],
+)
+def test_the_command_says_what_it_stops(tmp_path, capsys, options, calls):
+    with Customs(store=(place := str(tmp_path / "customs.db"))) as customs:
+        main(["freeze", place, "--by", "on-call", "--reason", "an incident", *options])
+        [freeze] = customs.freezes()
+    main(["unfreeze", place])
+    story = f"{calls}. It was started by on-call at {freeze.at:%Y-%m-%d %H:%M} UTC: an incident"
+    assert capsys.readouterr().out.splitlines() == [
+        f"Freeze {freeze.id} stops {story}",
+        f"Lifted freeze {freeze.id}, which stopped {story}",
+    ]

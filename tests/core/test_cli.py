@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -97,3 +98,10 @@ def commands_under(parser, words=()):
 def test_the_help_does_not_call_an_approval_request_an_ask():
     for name, parser in commands_under(build_parser()):
         assert not re.search(r"\b(asks|(an|one|this)\s+ask)\b", parser.format_help()), name
+
+
+def test_the_manual_names_the_commands_that_take_a_format():
+    page = (Path(__file__).parents[2] / "docs/cli.md").read_text("utf-8")
+    named = re.findall(r"`(.+?)`", page.partition("or `--format json`:")[2].partition(".")[0])
+    taking = [name for name, parser in commands_under(build_parser()) if "--format" in parser._option_string_actions]
+    assert sorted(named) == sorted(taking)

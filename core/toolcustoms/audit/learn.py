@@ -23,6 +23,7 @@ from toolcustoms.reading.documents import wrapped_json
 from toolcustoms.reading.names import name_words, vocabulary
 from toolcustoms.reading.value import Path
 from toolcustoms.records import Role, Subject
+from toolcustoms.texts import counted
 
 # More distinct values than this is no allow-list that anyone would review.
 _MAX_LISTED = 50
@@ -161,14 +162,16 @@ class PolicyDraft:
     def left_out(self, skipped: Mapping[str, Counter[str]]) -> list[str]:
         """A line for each tool that was called and is not in the draft."""
         return [
-            f"left out {_quoted(tool)}: " + "; ".join(f"{count:,} calls: {why}" for why, count in (+reasons).items())
+            f"left out {_quoted(tool)}: "
+            + "; ".join(f"{counted(count, 'call')}: {why}" for why, count in (+reasons).items())
             for tool, reasons in sorted(skipped.items())
             if tool not in self._tools and +reasons
         ]
 
     def to_yaml(self, skipped: Mapping[str, Counter[str]]) -> str:
         lines = [
-            f"# Drafted from {self.calls:,} recorded calls. Review it: it allows whatever was done, wise or not.",
+            f"# Drafted from {counted(self.calls, 'recorded call')}."
+            " Review it: it allows whatever was done, wise or not.",
             "version: 1",
             "unlisted: ask",
             *([f"base: {_quoted(self._base)}"] if self._base else []),

@@ -13,10 +13,10 @@ from toolcustoms.reading.redaction import PLACEHOLDER
 from toolcustoms.records import Decision, ToolSpec
 
 NO_ARGUMENTS = "recorded without arguments"
-NO_DEFINITION = "their tool's definition is no longer in the trail"
-MASKED = "a secret in them is masked, or a value is redacted"
+NO_DEFINITION = "the tool's definition is no longer in the trail"
+MASKED = "a secret is masked, or a value is redacted"
 NOT_RUN = "blocked, declined or never approved"
-EDITED = "an approver wrote their arguments"
+EDITED = "an approver wrote the arguments"
 
 # The inspection of an edited call comes just before the approval that says so, but other workers write in between.
 _CALLS_HELD_BACK = 10_000

@@ -10,6 +10,7 @@ from toolcustoms.audit.checkpoints import Checkpoint
 from toolcustoms.errors import StoreDamaged
 from toolcustoms.records import Record
 from toolcustoms.stores.chain import GENESIS, Head, Link
+from toolcustoms.texts import counted
 from toolcustoms.trust.keys import KeyPair
 
 
@@ -33,9 +34,8 @@ class ChainStatus(Record):
     def __str__(self) -> str:
         if not self.intact:
             return f"damaged at event {self.first_bad}: {self.problem}"
-        return f"intact: {self.events:,} events" + (
-            f", after {self.dropped:,} that were dropped" if self.dropped else ""
-        )
+        dropped = f", after {self.dropped:,} that {'was' if self.dropped == 1 else 'were'} dropped"
+        return f"intact: {counted(self.events, 'event')}{dropped if self.dropped else ''}"
 
 
 def verify_chain(

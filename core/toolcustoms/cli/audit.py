@@ -29,6 +29,7 @@ from toolcustoms.cli.console import (
 from toolcustoms.cli.keys import add_key_option, private_key
 from toolcustoms.engine import Caller, Engine
 from toolcustoms.stores import open_store
+from toolcustoms.texts import counted
 
 
 def register(commands: Commands) -> None:
@@ -157,5 +158,5 @@ def prune(options: argparse.Namespace) -> Exit:
         )
         store.prune(through)
         store.flush()
-    say(f"pruned {status.events:,} events")
+    say(f"pruned {counted(status.events, 'event')}")
     return Exit.OK

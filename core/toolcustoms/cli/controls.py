@@ -59,7 +59,8 @@ def freeze(options: argparse.Namespace) -> Exit:
             customs.freeze(**_who(options), tools=options.tool, context=context, everything=options.everything)
         except ValueError as error:
             raise BadInput(str(error)) from None
-    say(*(map(_described, customs.freezes()) if customs.freezes() else ["nothing is frozen"]))
+    in_force = [f"Freeze {each.id} stops {_described(each)}" for each in customs.freezes()]
+    say(*in_force or ["Nothing is frozen."])
     return Exit.OK
 
 
@@ -68,15 +69,16 @@ def unfreeze(options: argparse.Namespace) -> Exit:
         lifted = _customs(options).unfreeze(options.id, **_who(options))
     except ValueError as error:
         raise BadInput(str(error)) from None
-    say(*([f"lifted {_described(each)}" for each in lifted] or ["nothing was frozen"]))
+    say(*[f"Lifted freeze {each.id}, which stopped {_described(each)}" for each in lifted] or ["Nothing was frozen."])
     return Exit.OK
 
 
 def _described(freeze: Freeze) -> str:
-    what = f"{'all calls' if freeze.everything else 'changes'} by {', '.join(freeze.tools)}"
-    scope = "".join(f" for {key}={','.join(values)}" for key, values in freeze.context.items())
-    why = f": {freeze.reason}" if freeze.reason else ""
-    return f"{freeze.id}  {what}{scope}, frozen {freeze.at:%Y-%m-%d %H:%M} UTC by {freeze.by or 'someone'}{why}"
+    tools = "" if "*" in freeze.tools else f" to {' or '.join(freeze.tools)}"
+    scope = " and".join(f" for {key}={' or '.join(values)}" for key, values in freeze.context.items())
+    reads = "" if freeze.everything else " that is not known to only read"
+    who, why = f" by {freeze.by}" if freeze.by else "", f": {freeze.reason}" if freeze.reason else "."
+    return f"every call{tools}{scope}{reads}. It was started{who} at {freeze.at:%Y-%m-%d %H:%M} UTC{why}"
 
 
 def budgets(options: argparse.Namespace) -> Exit:

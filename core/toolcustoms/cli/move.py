@@ -12,6 +12,7 @@ from toolcustoms.engine.freezing import FRESH_SECONDS, Freeze, Freezes, entry_of
 from toolcustoms.errors import StoreError
 from toolcustoms.stores import open_store
 from toolcustoms.stores.holdings import Entry, Movable, State, Token
+from toolcustoms.texts import counted
 
 _BY = "toolcustoms audit move"
 
@@ -52,7 +53,8 @@ def move(options: argparse.Namespace) -> Exit:
         return Exit.FAILED
     say(
         f"moved, and {status}",
-        f"with {copied[Token]:,} spent tokens, {copied[State]:,} records and {copied[Entry]:,} index entries:",
+        f"with {counted(copied[Token], 'spent token')}, {counted(copied[State], 'record')}"
+        f" and {counted(copied[Entry], 'index entry', 'index entries')}:",
         "approval requests stay open, spent approvals stay spent, and budgets, freezes and conversations carry on",
         f"the old store now refuses every call, under the freeze {retired.id}; give every worker the new one",
     )

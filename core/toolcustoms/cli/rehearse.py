@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections import Counter
 from collections.abc import Sequence
 
@@ -28,6 +29,7 @@ from toolcustoms.engine.freezing import FROZEN
 from toolcustoms.policy import Policy
 from toolcustoms.policy.budgets import OVER_BUDGET
 from toolcustoms.records import Finding, Subject
+from toolcustoms.texts import counted
 
 # What a replay works out again. Other findings, such as those of the user's own detectors, are taken as recorded.
 _REPLAYED = {*(detector.id for detector in DEFAULT_DETECTORS), POLICY, "policy.rules", ENGINE}
@@ -57,7 +59,7 @@ def learn(options: argparse.Namespace) -> Exit:
     recording = Recording(trails.read_events(options.store), trails.event_filter(options))
     for call in recording.permitted_calls():
         draft.see(call)
-    _report(f"learned from {draft.calls:,} calls", draft.calls, recording, draft.left_out(recording.skipped))
+    _report(f"learned from {counted(draft.calls, 'call')}", draft.calls, recording, draft.left_out(recording.skipped))
     write_new_file(options.output, draft.to_yaml(recording.skipped))
     return Exit.OK
 
@@ -85,8 +87,9 @@ def replay(options: argparse.Namespace) -> Exit:
                 say(*(f"{'':10}{finding}" for finding in verdict.findings))
     notes = ["the policy's budgets were left out: a replay cannot count them"] if engine.policy.meters() else []
     if controlled:
-        notes.append(f"{controlled:,} calls keep the findings of a budget or a freeze, as they were recorded")
-    _report(f"replayed {replayed:,} calls; {changed:,} would change", replayed, recording, notes)
+        notes.append(f"the findings of a budget or a freeze were kept as recorded for {counted(controlled, 'call')}")
+    sys.stdout.flush()  # or in one pipe with standard error, the rows would follow their summary
+    _report(f"replayed {counted(replayed, 'call')}; {changed:,} would change", replayed, recording, notes)
     return Exit.OK
 
 
@@ -98,7 +101,8 @@ def _is_a_control(finding: Finding) -> bool:
 
 def _report(summary: str, used: int, recording: Recording, notes: Sequence[str]) -> None:
     skipped = sum(recording.skipped.values(), Counter[str]())
-    lines = [summary, *(f"could not use {count:,} calls: {reason}" for reason, count in skipped.items()), *notes]
+    unused = (f"could not use {counted(count, 'call')}: {reason}" for reason, count in skipped.items())
+    lines = [summary, *unused, *notes]
     if skipped[NO_ARGUMENTS]:
         lines.append("arguments are recorded only with Customs(record_args=True)")
     if not used:
