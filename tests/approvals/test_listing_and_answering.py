@@ -4,6 +4,7 @@ import asyncio
 import json
 import threading
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -89,6 +90,13 @@ def test_an_answer_that_does_not_count_says_why_is_recorded_and_leaves_the_ask_o
     assert (event.context, customs.approvals.get(id).state) == (FOR, "pending")
 
 
+def test_a_context_is_found_by_the_value_that_the_call_was_given(customs):
+    tenant = uuid.UUID(int=7)
+    id = pause(customs, context=FOR | {"tenant": tenant})
+    for wanted in (tenant, str(tenant)):
+        assert [each.id for each in customs.approvals.pending(context={"tenant": wanted})] == [id]
+
+
 def test_nobody_qualifies_when_the_context_does_not_say_who_asked(customs):
     with pytest.raises(AnswerRefused, match="has no 'user'"):
         customs.approvals.answer(pause(customs, context={}), MANAGER)
@@ -119,7 +127,7 @@ def test_of_answers_and_resumes_that_race_one_wins(customs):
 @pytest.mark.parametrize("id", ["", "0" * 20, "a:shown", "é\n"])
 def test_an_unknown_id(customs, id):
     assert customs.approvals.get(id) is None
-    with pytest.raises(AnswerRefused, match="no ask with this id"):
+    with pytest.raises(AnswerRefused, match="no approval request with this id"):
         customs.approvals.answer(id, MANAGER)
 
 

@@ -64,6 +64,15 @@ def test_freezes_can_be_narrowed_widened_and_lifted_one_by_one(store):
     assert is_frozen(customs, "mail_list")
 
 
+@pytest.mark.parametrize(("value", "typed"), [(7, "7"), (True, "true"), (None, "null"), ({"id": 1}, '{"id": 1}')])
+def test_a_context_value_is_typed_as_it_is_for_the_trail_and_the_queue(value, typed):
+    customs, wanted = Customs(), {"tenant": typed}
+    Gate(customs, context={"tenant": value}).begin("bash", PUSH, call_id="a")
+    assert customs.approvals.pending(context=wanted) and customs.audit_trail(context=wanted)
+    customs.freeze(context=wanted)
+    assert is_frozen(customs, context={"tenant": value})
+
+
 @pytest.mark.parametrize("options", [{"tools": []}, {"tools": "a,b"}, {"context": {"tenant": None}}])
 def test_a_freeze_that_would_stop_nothing_is_refused(options):
     with pytest.raises(ValueError, match=r"tools must|needs a value"):

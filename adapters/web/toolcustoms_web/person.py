@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from toolcustoms import Approval
+from toolcustoms.gate import context_text
 
 Scope = tuple[tuple[str, tuple[str, ...]], ...]
 """Context keys, each with the values that it may have. With no keys, everything is in scope."""
@@ -34,16 +34,11 @@ class Person:
 
 
 def is_within(scope: Scope, context: Mapping[str, Any]) -> bool:
-    return all(key in context and as_text(context[key]) in values for key, values in scope)
-
-
-def as_text(value: Any) -> str:
-    """A number and its text are the same context value, as they are in `customs.approvals`."""
-    return value if isinstance(value, str) else json.dumps(value)
+    return all(key in context and context_text(context[key]) in values for key, values in scope)
 
 
 def _values(key: str, given: object) -> tuple[str, ...]:
     values = given if isinstance(given, list | tuple | set | frozenset) else [given]
     if not isinstance(key, str) or not all(isinstance(value, str | int) for value in values):
         raise TypeError(f"a person's context {key!r} must be text, a whole number or a list of them")
-    return tuple(sorted(set(map(as_text, values))))
+    return tuple(sorted(set(map(context_text, values))))

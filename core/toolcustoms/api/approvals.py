@@ -21,7 +21,7 @@ from toolcustoms.reading.masking import label
 from toolcustoms.reading.names import names_tool
 from toolcustoms.reading.plain import Copier
 from toolcustoms.settings import check_type
-from toolcustoms.stores import Index
+from toolcustoms.stores.interface import index_of
 
 After = ApprovalRecord | str | None
 
@@ -116,13 +116,10 @@ class Approvals:
     def _listed(
         self, listing: ask_index.Listing, tool: str | None, context: Context | None, low: str, high: str
     ) -> Iterator[ApprovalRecord]:
-        store, tags = self._engine.store, ask_index.context_tags(context or {})
-        if not isinstance(store, Index):
-            raise StoreError(
-                f"{type(store).__name__} cannot list approval requests: it needs the methods of toolcustoms.Index"
-            )
+        index = index_of(self._engine.store, "list approval requests")
+        tags = ask_index.context_tags(Copier(self._engine.limits).copy(context or {}))  # as a call's context is read
         tag = tags[0] if tags else tool if tool and set(tool).isdisjoint("*?[") else ""
-        for place, id in ask_index.ids(store, listing, tag, low, high, backwards=listing == "settled"):
+        for place, id in ask_index.ids(index, listing, tag, low, high, backwards=listing == "settled"):
             record = self.get(id)
             if record is None or (record.state is AskState.PENDING) != (listing == "open"):
                 continue

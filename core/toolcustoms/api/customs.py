@@ -21,7 +21,7 @@ from toolcustoms.audit.verify import ChainStatus, sign_if_intact, verify_chain
 from toolcustoms.detectors import DEFAULT_DETECTORS
 from toolcustoms.detectors.interface import Detector
 from toolcustoms.detectors.reputation import Reputation
-from toolcustoms.engine import Caller, Context, Engine, Stats
+from toolcustoms.engine import Caller, Context, Engine, Lineup, Stats
 from toolcustoms.engine.freezing import Freeze
 from toolcustoms.engine.outages import logging_failure
 from toolcustoms.engine.redacting import Redacted, redact
@@ -33,11 +33,13 @@ from toolcustoms.policy import DEFAULT_POLICY, Policy
 from toolcustoms.reading.masking import label
 from toolcustoms.records import Decision, Subject, ToolSpec, Verdict
 from toolcustoms.settings import check_type
-from toolcustoms.stores import Store
+from toolcustoms.stores import Store, as_store
 from toolcustoms.trust.detector import trust_detector
 from toolcustoms.trust.keys import KeyPair
 from toolcustoms.trust.manifests import TrustedPublishers, as_publishers
 from toolcustoms.trust.pins import Pins
+
+_MIN_KEY_BYTES = 16
 
 
 class Customs:
@@ -59,26 +61,35 @@ class Customs:
         keep_ask_args: bool = True,
         watch_policy: bool = False,
     ) -> None:
+        check_type("record_args", record_args, int | None, "True or False")
+        check_type("allow_unrecorded", allow_unrecorded, int | None, "True or False")
+        check_type("keep_ask_args", keep_ask_args, int, "True or False")
         check_type("watch_policy", watch_policy, int, "True or False")
+        check_type("digest_key", digest_key, bytes | bytearray | None, "bytes, such as bytes.fromhex(text)")
+        check_type("pins", pins, Pins | str | os.PathLike | None, "a Pins or the path of a lock file")
+        check_type("limits", limits, Limits | None, "a Limits, such as Limits(max_depth=50)")
+        if digest_key is not None and len(digest_key) < _MIN_KEY_BYTES:
+            raise ValueError(f"digest_key must be at least {_MIN_KEY_BYTES} random bytes")
         if watch_policy and not isinstance(policy, str | os.PathLike):
             raise ValueError("watch_policy needs policy to be the path of a file")
+
+        self.pins = pins if isinstance(pins, Pins | None) else Pins.load(pins)
+        lineup = Lineup(detectors, reputation, trusted_publishers, self.pins)
         self._watcher = PolicyWatcher(policy) if watch_policy and not isinstance(policy, Policy) else None
+        policy = _as_policy(policy)  # before the store, so that a broken policy leaves no new file behind
         self._engine = Engine(
-            policy=policy,
-            detectors=detectors,
-            reputation=reputation,
-            store=store,
+            as_store(store),
+            policy,
+            lineup,
+            limits=limits,
             record_args=record_args,
             allow_unrecorded=allow_unrecorded,
             digest_key=digest_key,
-            trusted_publishers=trusted_publishers,
-            pins=pins,
-            limits=limits,
             keep_ask_args=keep_ask_args,
         )
         self.approvals = Approvals(self._engine)
         self._owns_store = self._engine.store is not store
-        self.pins, self.limits = self._engine.pins, self._engine.limits
+        self.limits = self._engine.limits
         if self._watcher:
             self._watcher.start(self._engine)
 
@@ -92,7 +103,7 @@ class Customs:
 
     def set_policy(self, policy: Policy | str | os.PathLike[str]) -> None:
         """Applies to the inspections that start after it. A broken file raises `PolicyError` and changes nothing."""
-        self._engine.set_policy(policy)
+        self._engine.set_policy(_as_policy(policy))
 
     def inspect(self, tool: str | ToolSpec, args: object = None, *, context: Context | None = None) -> Verdict:
         """The verdict on a call, recorded as one event. It never runs the tool, and stops nothing by itself."""
@@ -179,7 +190,7 @@ class Customs:
         `tools` and `context` narrow it. It adds to the freezes that are in force. Raises `StoreError`.
         """
         freeze = Freeze.new(by, reason, tools, context, everything)
-        self._engine.freezes.add(freeze)
+        self._engine.controls.freezes.add(freeze)
         with logging_failure("a freeze"):
             self._engine.note("freeze.started", Caller(), **freeze.to_dict() | {"at": None})
         return freeze
@@ -191,12 +202,12 @@ class Customs:
             raise ValueError(f"there is no freeze with the id {label(str(id))!r}")
         for freeze in lifted:
             self._engine.note("freeze.lifted", Caller(), id=freeze.id, by=by, reason=reason)
-            self._engine.freezes.remove(freeze)
+            self._engine.controls.freezes.remove(freeze)
         return lifted
 
     def freezes(self) -> list[Freeze]:
         """Those in force, oldest first."""
-        return self._engine.freezes.read()
+        return self._engine.controls.freezes.read()
 
     def budgets(self) -> Iterator[BudgetUse]:
         """What is used of each budget's `calls` and `total`, for each value of its `per` that has used any."""
@@ -283,3 +294,8 @@ class Customs:
 
     def __exit__(self, *exc_info: object) -> None:
         self.close()
+
+
+def _as_policy(policy: Policy | str | os.PathLike[str]) -> Policy:
+    check_type("policy", policy, Policy | str | os.PathLike, "a Policy, such as Policy(**mapping), or a file's path")
+    return policy if isinstance(policy, Policy) else Policy.load(policy)

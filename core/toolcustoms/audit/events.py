@@ -13,6 +13,7 @@ from toolcustoms.errors import StoreDamaged, StoreError
 from toolcustoms.records import Decision, Finding, Record, Subject
 from toolcustoms.settings import check_type
 from toolcustoms.stores.chain import Link
+from toolcustoms.texts import context_text
 
 EVENT_VERSION = 1
 
@@ -112,7 +113,7 @@ class EventFilter:
             and (self.since is None or event.at >= _aware(self.since))
             and (self.until is None or event.at < _aware(self.until))
             and all(
-                key in event.context and value in (event.context[key], json.dumps(event.context[key]))
+                key in event.context and value in (event.context[key], context_text(event.context[key]))
                 for key, value in (self.context or {}).items()
             )
         )

@@ -58,7 +58,7 @@ def keyed_digest(key: bytes, plain: Any) -> str:
 class Trail:
     def __init__(self, store: Store, *, record_args: bool, allow_unrecorded: bool, digest_key: bytes | None) -> None:
         self.store = store
-        self.keeps_args, self._allow_unrecorded, self.given_key = record_args, allow_unrecorded, digest_key
+        self.keeps_args, self.allows_unrecorded, self.given_key = record_args, allow_unrecorded, digest_key
         self._keyed: tuple[float, hmac.HMAC] | None = None
         self._calls_since_definition: dict[Definition, int] = {}
         self._listeners: dict[object, Listener] = {}
@@ -125,7 +125,7 @@ class Trail:
             link = self.store.append(_encode(body))
         except StoreError as error:
             self._calls_since_definition.clear()
-            if not self._allow_unrecorded:
+            if not self.allows_unrecorded:
                 raise
             _log.error("%s was not recorded: %s", kind, label(str(error)))
             return None

@@ -40,7 +40,7 @@ def register(commands: Commands) -> None:
 
 
 def _approvals(options: argparse.Namespace) -> Approvals:
-    return Approvals(Engine(detectors=(), store=open_store(options.store, create=False)))
+    return Approvals(Engine(open_store(options.store, create=False)))
 
 
 def list_open(options: argparse.Namespace) -> Exit:

@@ -153,9 +153,7 @@ def prune(options: argparse.Namespace) -> Exit:
         return Exit.FAILED
     if status.events:
         through = status.dropped + status.events
-        Engine(detectors=(), store=store).note(
-            "audit.pruned", Caller(), through=through, hash=status.head, archived=not options.discard
-        )
+        Engine(store).note("audit.pruned", Caller(), through=through, hash=status.head, archived=not options.discard)
         store.prune(through)
         store.flush()
     say(f"pruned {counted(status.events, 'event')}")

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import logging
-import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, Protocol
@@ -13,24 +11,21 @@ from weakref import WeakSet
 
 from toolcustoms.audit.trail import Caller, Trail
 from toolcustoms.conversation.tracker import Tracker
-from toolcustoms.detectors import DEFAULT_DETECTORS
-from toolcustoms.detectors.interface import BuiltinDetector, Detector, subjects_of
-from toolcustoms.detectors.reputation import Reputation, StaticReputation, reputation_detector
+from toolcustoms.detectors.interface import Detector
+from toolcustoms.engine.controls import Controls
 from toolcustoms.engine.findings import (
     can_remember,
     detect,
-    detector_name,
     distinct,
     lifted_if_among,
     not_checked,
     presentable,
     risk_score,
 )
-from toolcustoms.engine.freezing import Freezes
 from toolcustoms.engine.inspection import Inspection
+from toolcustoms.engine.lineup import Lineup
 from toolcustoms.engine.offload import Params, Result, Threads, is_small
 from toolcustoms.engine.outages import outage
-from toolcustoms.engine.spending import ledger_of, spend
 from toolcustoms.engine.stats import Tally
 from toolcustoms.errors import StoreError
 from toolcustoms.limits import Limits
@@ -39,16 +34,13 @@ from toolcustoms.reading.call import Definition, Reader
 from toolcustoms.reading.masking import label, mask
 from toolcustoms.reading.plain import Copier
 from toolcustoms.records import Decision, Finding, Subject, ToolSpec, Verdict
-from toolcustoms.settings import check_type
-from toolcustoms.stores import MemoryStore, Store, open_store
+from toolcustoms.stores import Store
+from toolcustoms.stores.interface import ledger_of
 from toolcustoms.stores.remote import writing_together
-from toolcustoms.trust.detector import VERIFIED, trust_detector
-from toolcustoms.trust.manifests import TrustedPublishers, as_publishers
-from toolcustoms.trust.pins import Pins
+from toolcustoms.trust.detector import VERIFIED
 
 _log = logging.getLogger("toolcustoms")
 CONTEXT_LIMITS = Limits(max_text_chars=2**16, max_values=10_000)
-_MIN_KEY_BYTES = 16
 _tool_label = lru_cache(maxsize=2048)(label)
 
 
@@ -57,85 +49,44 @@ class Engine:
 
     def __init__(
         self,
+        store: Store,
+        policy: Policy = DEFAULT_POLICY,
+        lineup: Lineup | None = None,
         *,
-        policy: Policy | str | os.PathLike[str] = DEFAULT_POLICY,
-        detectors: Iterable[Detector] = DEFAULT_DETECTORS,
-        reputation: Reputation | None = None,
-        store: Store | str | os.PathLike[str] | None = None,
+        limits: Limits | None = None,
         record_args: bool = False,
         allow_unrecorded: bool = False,
         digest_key: bytes | None = None,
-        trusted_publishers: TrustedPublishers | None = None,
-        pins: Pins | str | os.PathLike[str] | None = None,
-        limits: Limits | None = None,
         keep_ask_args: bool = True,
     ) -> None:
-        check_type("detectors", detectors, Iterable, "a list of callables")
-        check_type("store", store, Store | str | os.PathLike | None, "a path, a URL or a Store")
-        check_type("record_args", record_args, int | None, "True or False")
-        check_type("allow_unrecorded", allow_unrecorded, int | None, "True or False")
-        check_type("keep_ask_args", keep_ask_args, int, "True or False")
-        check_type("digest_key", digest_key, bytes | bytearray | None, "bytes, such as bytes.fromhex(text)")
-        check_type("pins", pins, Pins | str | os.PathLike | None, "a Pins or the path of a lock file")
-        check_type("limits", limits, Limits | None, "a Limits, such as Limits(max_depth=50)")
-        if isinstance(store, type):
-            raise TypeError(f"store must be an instance; write {store.__name__}(...)")
-        if digest_key is not None and len(digest_key) < _MIN_KEY_BYTES:
-            raise ValueError(f"digest_key must be at least {_MIN_KEY_BYTES} random bytes")
-        if reputation is not None and not callable(getattr(reputation, "standing", None)):
-            raise TypeError("reputation must have a standing(tool) method; use static_reputation(flagged=[...])")
-        chosen = list(detectors)
-        if not all(map(callable, chosen)):
-            raise TypeError("each of detectors must be a callable from a ToolCall to findings")
-        self._runs_user_code = not (
-            all(isinstance(detector, BuiltinDetector) for detector in chosen)
-            and isinstance(reputation, StaticReputation | None)
-        )
-        if reputation is not None:
-            chosen.append(reputation_detector(reputation))
-        self.pins = pins if isinstance(pins, Pins | None) else Pins.load(pins)
-        if trusted_publishers is not None or self.pins is not None:
-            chosen.append(
-                trust_detector(None if trusted_publishers is None else as_publishers(trusted_publishers), self.pins)
-            )
-        self._announced: WeakSet[Definition] = WeakSet()
-        self._detectors = {
-            subject: [detector for detector in chosen if subject in subjects_of(detector)] for subject in Subject
-        }
+        """With only a store, it runs no detectors, and serves to record events."""
+        self.store, self.lineup = store, lineup or Lineup()
         self.limits, self.keep_ask_args = limits or Limits(), keep_ask_args
-        self.reader = Reader(self.limits)
-        self.tally = Tally(map(detector_name, chosen))
-        policy = _as_policy(policy)
-        if not isinstance(store, Store):
-            store = MemoryStore() if store is None else open_store(store)
-        self.store, self.threads = store, Threads()
-        self._adopt(self._usable(policy))
-        self.freezes, self._allow_unrecorded = Freezes(store), allow_unrecorded
+        self.reader, self.tally, self.threads = Reader(self.limits), Tally(self.lineup.names), Threads()
         self.trail = Trail(store, record_args=record_args, allow_unrecorded=allow_unrecorded, digest_key=digest_key)
-        self.tracker = Tracker(store, lambda: self.trail.digest_key)
+        self.controls, self.tracker = Controls(self.trail), Tracker(store, lambda: self.trail.digest_key)
+        self._announced: WeakSet[Definition] = WeakSet()
+        self._adopt(policy, previous=None)
 
-    def set_policy(self, policy: Policy | str | os.PathLike[str]) -> None:
-        new = self._usable(_as_policy(policy))
-        self.trail.record("policy.changed", new.digest, Caller(), {"detail": {"previous": self.policy.digest}})
-        self._adopt(new)
+    def set_policy(self, policy: Policy) -> None:
+        self._adopt(policy, previous=self.policy)
 
-    def _usable(self, policy: Policy) -> Policy:
+    def _adopt(self, policy: Policy, *, previous: Policy | None) -> None:
         if policy.meters():
-            ledger_of(self.store)
-        return policy
-
-    def _adopt(self, policy: Policy) -> None:
+            ledger_of(self.store)  # raises now, and not at the first call, if the store cannot count
+        if previous is not None:
+            self.trail.record("policy.changed", policy.digest, Caller(), {"detail": {"previous": previous.digest}})
         self.policy = policy
         if policy.monitors:
             _log.warning("toolcustoms is in monitor mode: what the policy only monitors is recorded, and not stopped")
 
     def inspect(self, subject: Subject, tool: str | ToolSpec, args: object, caller: Caller, **options: Any) -> Verdict:
-        """`examine`, then `control` if it is a call, then `record`."""
+        """`examine`, then the controls if it is a call, then `record`."""
         inspection = self.examine(subject, tool, args, caller, **options)
-        return self._recorded(self.control(inspection, counts=True) if subject is Subject.CALL else inspection)
+        return self._recorded(self.controls.apply(inspection, counts=True) if subject is Subject.CALL else inspection)
 
     def preview(self, tool: str | ToolSpec, args: object, caller: Caller) -> Verdict:
-        return self.control(self.examine(Subject.CALL, tool, args, caller), counts=False).verdict
+        return self.controls.apply(self.examine(Subject.CALL, tool, args, caller), counts=False).verdict
 
     def examine(
         self,
@@ -155,18 +106,18 @@ class Engine:
             if caller.context:
                 context = Copier(CONTEXT_LIMITS).copy(dict(caller.context))
                 # A detector gets a copy of its own, so that it cannot change what the policy and the trail see.
-                shown = Copier(CONTEXT_LIMITS).copy(context) if self._runs_user_code else context
+                shown = Copier(CONTEXT_LIMITS).copy(context) if self.lineup.runs_user_code else context
             call = self.reader.read(subject, tool, args, result, policy.briefing(name), shown)
-            found = detect(detectors or self._detectors[subject], call)
+            found = detect(detectors or self.lineup.by_subject[subject], call)
             if subject is Subject.CALL and conversation:
                 found += conversation.judge(call, context).values()
-            ruling = policy.rule_on(name, call, found := distinct(found) if found else [], context)
+            found = distinct(found) if found else []
+            ruling = policy.rule_on(name, call, found, context)
             if ruling.decision is Decision.ASK and subject is Subject.CALL and conversation:
                 reasons = list(filter(can_remember, ruling.findings))
                 if remembered := conversation.remembered(call, reasons):
-                    ruling = policy.rule_on(
-                        name, call, [lifted_if_among(remembered, finding) for finding in found], context
-                    )
+                    found = [lifted_if_among(remembered, finding) for finding in found]
+                    ruling = policy.rule_on(name, call, found, context)
             decision, enforced, found = ruling
         except Exception as error:
             decision, enforced, found = policy.rule_on(name, None, [not_checked(error, "reading the input")], context)
@@ -182,31 +133,6 @@ class Engine:
             enforced=enforced,
         )
         return Inspection(verdict, call, caller, policy, subject, conversation)
-
-    def control(self, inspection: Inspection, *, counts: bool) -> Inspection:
-        """Adds what the freezes and budgets say of a call. With `counts`, a call that is then allowed is counted."""
-        has_no_controls = self.freezes.known_to_be_none() and not inspection.policy.meters()
-        if has_no_controls or inspection.outcome is Decision.BLOCK:
-            return inspection
-        return inspection.with_findings(
-            self.objections(inspection, counts=counts and inspection.outcome is Decision.ALLOW)
-        )
-
-    def objections(self, inspection: Inspection, *, counts: bool, approved: Sequence[Finding] = ()) -> list[Finding]:
-        """With `counts`, the call is counted unless one of these stops it. Raises `CheckUnavailable`."""
-        verdict = inspection.verdict
-        try:
-            # Where a call may run with the store down, the freezes that were last read apply.
-            may_be_stale = self._allow_unrecorded or not (counts and verdict.enforced)
-            with suppress(StoreError) if may_be_stale else nullcontext():
-                self.freezes.refresh()
-            if frozen := self.freezes.finding(inspection):
-                return [frozen]
-            return spend(self.store, self.trail.digest, inspection, counts=counts, approved=approved)
-        except StoreError as error:
-            raise outage(verdict.tool, error, verdict.findings) from error
-        except Exception as error:
-            return [not_checked(error, "a budget or a freeze")]
 
     def record(self, inspection: Inspection) -> Inspection:
         """Stores its event, and gives it back with its place in the trail. Raises `CheckUnavailable` if it cannot."""
@@ -299,7 +225,7 @@ class Engine:
         self, inputs: object, work: Callable[Params, Result], /, *args: Params.args, **kwargs: Params.kwargs
     ) -> Result:
         """Runs work that inspects `inputs`, in a thread whenever it could hold up the event loop."""
-        if self._runs_user_code or self.store.shared or not is_small(inputs):
+        if self.lineup.runs_user_code or self.store.shared or not is_small(inputs):
             return await self.threads.run(work, *args, **kwargs)
         return work(*args, **kwargs)
 
@@ -323,8 +249,3 @@ def name_of(tool: str | ToolSpec) -> str:
     if not isinstance(tool, str):
         raise TypeError(f"tool must be a name or a ToolSpec, not {type(tool).__name__}")
     return tool
-
-
-def _as_policy(policy: Policy | str | os.PathLike[str]) -> Policy:
-    check_type("policy", policy, Policy | str | os.PathLike, "a Policy, such as Policy(**mapping), or a file's path")
-    return policy if isinstance(policy, Policy) else Policy.load(policy)

@@ -20,6 +20,8 @@ from toolcustoms.reading.plain import Copier
 from toolcustoms.records import Finding, Record, Severity
 from toolcustoms.settings import check_type
 from toolcustoms.stores import Index, Store
+from toolcustoms.stores.interface import index_of
+from toolcustoms.texts import context_text
 
 FROZEN = "engine.frozen"
 MAX_FREEZES = 1000
@@ -74,9 +76,7 @@ class Freeze(Record):
 
 
 def _as_texts(values: Any) -> list[str]:
-    """A number and its text are the same value, since a command line or a form has only text."""
-    listed = values if isinstance(values, list) else [values]
-    return [json.dumps(value) if isinstance(value, bool) else str(value) for value in listed]
+    return list(map(context_text, values if isinstance(values, list) else [values]))
 
 
 class Freezes:
@@ -128,10 +128,7 @@ class Freezes:
         )
 
     def _index(self) -> Index:
-        if not isinstance(self._store, Index):
-            name = type(self._store).__name__
-            raise StoreError(f"{name} cannot keep a freeze: it needs the methods of toolcustoms.Index")
-        return self._store
+        return index_of(self._store, "keep a freeze")
 
 
 def entry_of(freeze: Freeze) -> str:

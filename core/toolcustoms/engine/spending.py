@@ -11,14 +11,13 @@ from typing import Any, cast
 
 from toolcustoms.engine.inspection import Inspection
 from toolcustoms.engine.outages import logging_failure
-from toolcustoms.errors import StoreError
 from toolcustoms.policy import Policy
 from toolcustoms.policy.budgets import OVER_BUDGET, Claim, Meter, from_units
 from toolcustoms.policy.constraints import CANNOT_EVALUATE
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.records import Finding, Record, Severity
 from toolcustoms.stores import Charge, Ledger, Store
-from toolcustoms.stores.interface import PAGE
+from toolcustoms.stores.interface import PAGE, ledger_of
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -34,12 +33,6 @@ class BudgetUse(Record):
 
     def to_dict(self) -> dict[str, Any]:
         return Record.to_dict(self) | {"used": str(self.used), "limit": str(self.limit)}
-
-
-def ledger_of(store: Store) -> Ledger:
-    if not isinstance(store, Ledger):
-        raise StoreError(f"{type(store).__name__} cannot keep budgets: it needs the methods of toolcustoms.Ledger")
-    return store
 
 
 def spend(

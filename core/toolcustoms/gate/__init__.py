@@ -14,6 +14,7 @@ from toolcustoms.gate.question import Question
 from toolcustoms.gate.tickets import ask_id
 from toolcustoms.reading.documents import parse_json
 from toolcustoms.reading.masking import label, printable
+from toolcustoms.texts import context_text
 
 __all__ = [
     "Answer",
@@ -32,6 +33,7 @@ __all__ = [
     "ServerCall",
     "UnsupportedFramework",
     "ask_id",
+    "context_text",
     "label",
     "parse_json",
     "printable",

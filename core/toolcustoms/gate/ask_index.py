@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from toolcustoms.stores import Index
+from toolcustoms.texts import context_text
 
 Listing = Literal["open", "settled"]
 
@@ -15,11 +16,7 @@ _FIRST_PAGE, _LARGEST_PAGE = 32, 1024
 
 
 def context_tags(context: Mapping[str, Any]) -> list[str]:
-    """A number and its text are the same value, since a command line or a form has only text."""
-    return [
-        json.dumps([key, value if isinstance(value, str) else json.dumps(value, default=str)])
-        for key, value in context.items()
-    ]
+    return [json.dumps([key, context_text(value)]) for key, value in context.items()]
 
 
 def place(at: float, id: str) -> str:

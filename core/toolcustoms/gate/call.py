@@ -92,7 +92,7 @@ def _begin(
     has_budget = inspection.call is not None and inspection.policy.meters(inspection.call.tool.name)
     if has_budget and (restart := find_restart(engine, inspection)) and use_restart(engine, restart):
         inspection = _counted_before(inspection, restart)
-    inspection = engine.record(engine.control(inspection, counts=not says_no))
+    inspection = engine.record(engine.controls.apply(inspection, counts=not says_no))
     inspection.raise_if_blocked()
     call = inspection.call  # None if it could not be read, which only monitor mode lets pass
     if call is None or (inspection.outcome is Decision.ALLOW and not says_no):
@@ -113,7 +113,7 @@ def _resume(
     engine, answer = engine_of(customs), saved.answer
     details = ask.details()
     inspection = _in_first_context(inspection, details["context"] if details else None)
-    inspection = engine.control(inspection, counts=False)  # it is counted when it is approved
+    inspection = engine.controls.apply(inspection, counts=False)  # it is counted when it is approved
     if inspection.outcome is Decision.BLOCK or inspection.call is None:
         if answer and saved.says_no:  # a later policy may lift the block
             ask.decline(answer.approval)
@@ -151,7 +151,7 @@ def _restart(customs: HasEngine, inspection: Inspection, args: Args, saved: Save
     if restart is None or restart.token != saved.restart or restart.approved_for is None:
         return None
     inspection = _counted_before(inspection._replace(guards=guards), restart)
-    inspection = engine.control(_in_first_context(inspection, restart.context), counts=False)
+    inspection = engine.controls.apply(_in_first_context(inspection, restart.context), counts=False)
     if inspection.outcome is Decision.BLOCK:
         engine.record(inspection).raise_if_blocked()
     if not (set(reasons_of(inspection.verdict)) <= set(restart.approved_for) and use_restart(engine, restart)):

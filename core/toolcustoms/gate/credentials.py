@@ -15,7 +15,7 @@ from toolcustoms.errors import CallBlocked, StoreError, VouchConfigError, VouchR
 from toolcustoms.gate.gate import Gate
 from toolcustoms.reading.masking import label, printable
 from toolcustoms.records import ToolSpec
-from toolcustoms.stores import Store
+from toolcustoms.stores import Store, as_store
 from toolcustoms.trust.credentials import default_resource
 from toolcustoms.trust.issuers import Issuers
 from toolcustoms.trust.shield import Shield
@@ -86,7 +86,7 @@ class CredentialGate:
         issuers = Issuers(dids, pinned_keys=pinned_keys, resolve=resolve_did_web, ssl_context=ssl_context)
         self._verifier = Verifier(Shield.load(rules_path), issuers, target, max_lifetime_seconds=max_lifetime_seconds)
         self._allow_reuse = allow_reuse
-        self._engine = engine_of(customs) if customs else Engine(detectors=(), store=store)
+        self._engine = engine_of(customs) if customs else Engine(as_store(store))
         self._detectors = Gate(customs) if customs else None
 
     def admit(self, call: ServerCall) -> None:

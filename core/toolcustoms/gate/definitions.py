@@ -26,7 +26,8 @@ class Definitions:
         return known is not None and known[1] == self._rules() and known[0] == spec
 
     def _rules(self) -> tuple[Policy, int]:
-        return self._engine.policy, self._engine.pins.revision if self._engine.pins else 0
+        pins = self._engine.lineup.pins
+        return self._engine.policy, pins.revision if pins else 0
 
     def stub(self, spec: ToolSpec) -> ToolSpec | None:
         key = spec.server, spec.name
@@ -35,13 +36,13 @@ class Definitions:
             return known[2]
         rules = self._rules()
         inspection = self._engine.examine(Subject.DEFINITION, spec, None, Caller(self._context))
-        verdict, call, *_ = inspection
+        call = inspection.call
         try:
             self._engine.record(inspection)
         except CheckUnavailable:
             call = None  # the verdict stands, and it is recorded the next time that the tools are listed
         stub = None
-        if verdict.decision == Decision.BLOCK and verdict.enforced:
+        if inspection.outcome is Decision.BLOCK:
             empty = {"type": "object", "properties": {}}
             stub = replace(
                 spec, description=STUB_DESCRIPTION, input_schema=empty, annotations={}, title="", output_schema={}

@@ -178,7 +178,7 @@ class Question:
     def _count(self, inspection: Inspection, *, is_edited: bool) -> None:
         """A freeze may have begun, or a budget run out, while the person decided."""
         now = inspection._replace(policy=self._engine.policy, guards=self._inspection.guards)
-        objections = self._engine.objections(now, counts=True, approved=self.request.verdict.findings)
+        objections = self._engine.controls.objections(now, counts=True, approved=self.request.verdict.findings)
         if (stopped := now.with_findings(objections)).outcome is Decision.BLOCK:
             self._engine.record(stopped).raise_if_blocked()
         if any(finding.enforced for finding in objections):
@@ -198,7 +198,7 @@ class Question:
         return self.refuse(NotApprovedReason.ARGUMENTS_CHANGED)
 
     def _as_edited(self, args: Args) -> tuple[Inspection, Args]:
-        inspection = self._engine.record(self._engine.control(self._examine(args), counts=False))
+        inspection = self._engine.record(self._engine.controls.apply(self._examine(args), counts=False))
         inspection.raise_if_blocked()
         return inspection, args
 

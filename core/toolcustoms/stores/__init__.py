@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from toolcustoms.settings import check_type
 from toolcustoms.stores.chain import GENESIS, Head, Link
 from toolcustoms.stores.interface import Index, Ledger, Store
 from toolcustoms.stores.ledger import Charge
@@ -25,6 +26,7 @@ __all__ = [
     "RedisStore",
     "SQLiteStore",
     "Store",
+    "as_store",
     "is_url",
     "open_store",
 ]
@@ -44,3 +46,13 @@ def open_store(place: str | os.PathLike[str], *, create: bool = True) -> Store:
     if create and os.fspath(place) == IN_MEMORY:
         return MemoryStore()
     return SQLiteStore(place, create=create)
+
+
+def as_store(store: Store | str | os.PathLike[str] | None) -> Store:
+    """From the setting `store=`."""
+    check_type("store", store, Store | str | os.PathLike | None, "a path, a URL or a Store")
+    if isinstance(store, type):
+        raise TypeError(f"store must be an instance; write {store.__name__}(...)")
+    if isinstance(store, Store):
+        return store
+    return MemoryStore() if store is None else open_store(store)

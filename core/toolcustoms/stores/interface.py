@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
+from toolcustoms.errors import StoreError
 from toolcustoms.stores.chain import Head, Link
 from toolcustoms.stores.ledger import Charge
 
@@ -83,3 +84,15 @@ class Ledger(Protocol):
 
     def charged_keys(self, prefix: str) -> Iterator[str]:
         """Those with anything in their window, in order."""
+
+
+def index_of(store: Store, purpose: str) -> Index:
+    if not isinstance(store, Index):
+        raise StoreError(f"{type(store).__name__} cannot {purpose}: it needs the methods of toolcustoms.Index")
+    return store
+
+
+def ledger_of(store: Store) -> Ledger:
+    if not isinstance(store, Ledger):
+        raise StoreError(f"{type(store).__name__} cannot keep budgets: it needs the methods of toolcustoms.Ledger")
+    return store

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from toolcustoms import Event
-from toolcustoms_web.person import as_text
+from toolcustoms.gate import context_text
 
 # Not `inspection`: an event's number would tell one tenant how busy the others are.
 _DETAILS = ("by", "refusal", "reason", "outcome", "error", "publisher", "redacted")
@@ -48,4 +48,4 @@ def _leaves(value: Any) -> list[str]:
         return [f"{key}={' '.join(_leaves(item))}" for key, item in value.items()]
     if isinstance(value, list | tuple):
         return [text for item in value for text in _leaves(item)]
-    return [] if value is None else [as_text(value)]
+    return [] if value is None else [context_text(value)]

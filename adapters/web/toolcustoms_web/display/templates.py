@@ -5,8 +5,8 @@ from __future__ import annotations
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from toolcustoms.gate import context_text
 from toolcustoms_web.display import arguments, events, text, wording
-from toolcustoms_web.person import as_text
 
 
 def _visible(value: object) -> object:
@@ -23,7 +23,7 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters.update(
-    marked=text.marked, as_json=text.as_json, as_text=as_text, heading=wording.heading, span=wording.span
+    marked=text.marked, as_json=text.as_json, as_text=context_text, heading=wording.heading, span=wording.span
 )
 TEMPLATES.globals.update(
     layout_of=arguments.layout_of,

@@ -12,10 +12,9 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import Request
 
-from toolcustoms.gate import label
+from toolcustoms.gate import context_text, label
 from toolcustoms_web.display.text import as_json
 from toolcustoms_web.notices.notice import Notice
-from toolcustoms_web.person import as_text
 
 _MIN_SECRET_BYTES = 24
 _URL = re.compile(r"https?://[!-;=?-{}~]+")  # printable ASCII, but for the three that end a link in Slack
@@ -82,7 +81,7 @@ class Slack:
             "Tool": ask.tool,
             "By": ask.approval.by if ask.approval is not None else None,
             "Why": ", ".join(notice.rules),
-            "For": ", ".join(f"{key} {as_text(value)}" for key, value in ask.context.items()),
+            "For": ", ".join(f"{key} {context_text(value)}" for key, value in ask.context.items()),
             "Arguments": as_json(ask.args, indent=None) if self._include_args and ask.has_args else None,
         }
         lines = (f"{name}: {label(text, _SLACK_LINE_CHARS)}" for name, text in facts.items() if text)
