@@ -95,6 +95,7 @@ def test_a_context_is_found_by_the_value_that_the_call_was_given(customs):
     id = pause(customs, context=FOR | {"tenant": tenant})
     for wanted in (tenant, str(tenant)):
         assert [each.id for each in customs.approvals.pending(context={"tenant": wanted})] == [id]
+        assert [each.kind for each in customs.audit_trail(context={"tenant": wanted})] == ["inspect.ask"]
 
 
 def test_nobody_qualifies_when_the_context_does_not_say_who_asked(customs):

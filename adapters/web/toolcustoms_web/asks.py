@@ -35,6 +35,11 @@ def require(visit: Visit, id: str) -> ApprovalRecord:
     return ask
 
 
+def addressed(visit: Visit) -> ApprovalRecord:
+    """The ask whose id is in the page's path."""
+    return require(visit, visit.request.path_params["id"])
+
+
 def waiting(visit: Visit, filters: Filters) -> Listing:
     return _page(visit, filters, visit.customs.approvals.pending, lambda ask: ask.asked_at, newest_first=False)
 

@@ -71,11 +71,9 @@ class People:
             draft.touch(mode=0o600, exist_ok=False)
             try:
                 yield (accounts := self.accounts())
+                document = {"version": FORMAT_VERSION, "people": list(map(_entry, accounts))}
                 with draft.open("w", encoding="utf-8") as file:
-                    print(
-                        json.dumps({"version": FORMAT_VERSION, "people": list(map(_entry, accounts))}, indent=2),
-                        file=file,
-                    )
+                    print(json.dumps(document, indent=2), file=file)
                     file.flush()
                     os.fsync(file.fileno())
                 draft.replace(path)

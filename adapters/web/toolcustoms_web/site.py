@@ -6,6 +6,7 @@ import inspect
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -89,10 +90,8 @@ class Site:
         return person
 
     def render(self, request: Request, template: str, status: int = 200, **values: Any) -> Response:
-        def link_to(path: str, **query: str | None) -> str:
-            return link(request, path, **query)
-
-        return HTMLResponse(TEMPLATES.get_template(template).render(self._frame, link=link_to, **values), status)
+        page = TEMPLATES.get_template(template).render(self._frame, link=partial(link, request), **values)
+        return HTMLResponse(page, status)
 
     def problem_page(self, request: Request, error: Exception) -> Response:
         if not isinstance(error, HTTPException):

@@ -12,7 +12,7 @@ from typing import Any
 from toolcustoms.engine import Caller, Context, Engine
 from toolcustoms.errors import AnswerRefused, AnswerRefusedReason, AsksStillOpen, StoreError, StoreUnavailable
 from toolcustoms.gate import ask_index
-from toolcustoms.gate.approval import Approval, ApprovalRecord, ApprovalRequest, AskState, YesWithEdit
+from toolcustoms.gate.approval import Approval, ApprovalRecord, ApprovalRequest, AskState, YesWithEdit, seconds_left
 from toolcustoms.gate.arguments import changes_a_secret
 from toolcustoms.gate.asks import Ask
 from toolcustoms.gate.hooks import WaitingHook
@@ -198,15 +198,11 @@ class _Wait(WaitingHook):
         with suppress(StoreUnavailable):  # a store that restarts must not lose the ask
             if (approval := self._approvals._settled(request.id)) is not None:
                 return approval
-        return _NO_ANSWER if _seconds_left(request) <= 0 else None
+        return _NO_ANSWER if seconds_left(request) == 0 else None
 
 
 def _pauses(request: ApprovalRequest) -> Iterator[float]:
     pause = _FIRST_POLL_SECONDS
     while True:
-        yield max(0, min(pause, _seconds_left(request)))
+        yield min(pause, seconds_left(request))
         pause = min(1.5 * pause, _LONGEST_POLL_SECONDS)
-
-
-def _seconds_left(request: ApprovalRequest) -> float:
-    return request.expires_at.timestamp() - time.time() if request.expires_at else float("inf")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import getpass
 import json
+import math
 import os
 import select
 import sys
 import threading
 import time
 
-from toolcustoms.gate.approval import Approval, ApprovalRequest
+from toolcustoms.gate.approval import Approval, ApprovalRequest, seconds_left
 from toolcustoms.reading.masking import printable
 
 # Long enough for someone who was about to answer to see that the question has gone.
@@ -28,7 +29,7 @@ class _Terminal:
         """The line that was typed, or None if the question lapsed."""
         with self._turn:
             time.sleep(max(0, self._quiet_until - time.monotonic()))
-            if _seconds_left(request) == 0:
+            if seconds_left(request) == 0:
                 return None
             _discard_typed()
             print(*map(printable, lines), "Run it? [y/N] ", sep="\n", end="", file=sys.stderr, flush=True)
@@ -60,10 +61,6 @@ def terminal_prompt(request: ApprovalRequest) -> Approval:
     return Approval(approved=answer.strip().lower() in ("y", "yes"), by=login_name())
 
 
-def _seconds_left(request: ApprovalRequest) -> float | None:
-    return None if request.expires_at is None else max(0, request.expires_at.timestamp() - time.time())
-
-
 def _discard_typed() -> None:
     if sys.platform == "win32":
         import msvcrt
@@ -81,8 +78,8 @@ def _read_line(request: ApprovalRequest) -> str | None:
         return sys.stdin.readline()
     # Not through `sys.stdin`, whose buffer may hold what was typed before the question.
     line = b""
-    while (left := _seconds_left(request)) != 0:
-        if select.select([sys.stdin], [], [], left)[0]:
+    while (left := seconds_left(request)) != 0:
+        if select.select([sys.stdin], [], [], None if left == math.inf else left)[0]:
             if (typed := os.read(sys.stdin.fileno(), 1)) in b"\r\n":
                 return line.decode(errors="replace")
             line += typed

@@ -29,10 +29,10 @@ class Conversation:
             tracked.hear(text, "system")
 
     def inspect(self, tool: str | ToolSpec, args: object = None, *, context: Context | None = None) -> Verdict:
-        return self._engine.inspect(Subject.CALL, tool, args, self._with(context))
+        return self._engine.inspect(Subject.CALL, tool, args, self._caller_with(context))
 
     def preview(self, tool: str | ToolSpec, args: object = None, *, context: Context | None = None) -> Verdict:
-        return self._engine.preview(tool, args, self._with(context))
+        return self._engine.preview(tool, args, self._caller_with(context))
 
     def inspect_result(self, tool: str | ToolSpec, result: object, *, args: object = None) -> Verdict:
         """Also takes note of the values in the result. Pass it in its native structure if it has one."""
@@ -86,12 +86,11 @@ class Conversation:
     def _tracked(self) -> TrackedConversation:
         return self._engine.tracker.open(self.id, self._engine.policy)
 
-    def _with(self, context: Context | None) -> Caller:
-        return (
-            self._caller
-            if context is None
-            else self._caller._replace(context={**(self._caller.context or {}), **context})
-        )
+    def _caller_with(self, context: Context | None) -> Caller:
+        """A call's own context adds to the conversation's."""
+        if context is None:
+            return self._caller
+        return self._caller._replace(context={**(self._caller.context or {}), **context})
 
     def _gate(self, on_ask: AskHook | None, context: Context | None) -> Gate:
-        return Gate(self._customs, on_ask=on_ask, context=self._with(context).context, conversation=self)
+        return Gate(self._customs, on_ask=on_ask, context=self._caller_with(context).context, conversation=self)

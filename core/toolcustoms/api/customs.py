@@ -31,6 +31,7 @@ from toolcustoms.gate import AskHook, Gate
 from toolcustoms.limits import Limits
 from toolcustoms.policy import DEFAULT_POLICY, Policy
 from toolcustoms.reading.masking import label
+from toolcustoms.reading.plain import Copier
 from toolcustoms.records import Decision, Subject, ToolSpec, Verdict
 from toolcustoms.settings import check_type
 from toolcustoms.stores import Store, as_store
@@ -244,6 +245,7 @@ class Customs:
         check_type("limit", limit, int | None, "a whole number")
         if limit is not None and not 0 <= limit <= sys.maxsize:
             raise ValueError(f"limit must be from 0 to {sys.maxsize}")
+        context = context and Copier(self.limits).copy(context)  # as a call's context is read
         wanted = EventFilter(
             decision=decision, kind=kind, tool=tool, rule=rule, since=since, until=until, context=context
         )

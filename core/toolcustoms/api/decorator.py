@@ -19,6 +19,7 @@ from toolcustoms.gate.gate import Gate, GateOptions
 from toolcustoms.limits import Limits
 from toolcustoms.reading.plain import EveryArgument
 from toolcustoms.records import ToolSpec
+from toolcustoms.settings import check_type
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,8 +35,7 @@ def guard(
     stopped call returns the refusal text. A function given as `context` or `conversation` receives the arguments.
     A partial is named after its function. Raises `TypeError` for a callable whose policy entry cannot be told.
     """
-    if not isinstance(tool, str | ToolSpec | None):
-        raise TypeError(f"tool must be a name or a ToolSpec, not {type(tool).__name__}")
+    check_type("tool", tool, str | ToolSpec | None, "a name or a ToolSpec")
     gate = Gate(customs, **options)
 
     def decorate(function: Function) -> Function:

@@ -37,12 +37,12 @@ class Checkpoint(Record):
             raise StoreError("this is not a checkpoint")
         if document.get("version") != CHECKPOINT_VERSION:
             raise StoreError(f"the checkpoint's format is not {CHECKPOINT_VERSION}; upgrade toolcustoms to read it")
-        return cls(sequence=document["sequence"], **{name: str(document.get(name)) for name in _TEXT_FIELDS})  # type: ignore[arg-type]
+        texts: dict[str, Any] = {name: str(document.get(name)) for name in ("hash", "at", "key", "signature")}
+        return cls(sequence=document["sequence"], **texts)
 
     def _message(self) -> bytes:
-        return f"toolcustoms checkpoint {self.version}\n{self.sequence}\n{self.hash}\n{self.at}\n".encode(
-            errors="replace"
-        )
+        text = f"toolcustoms checkpoint {self.version}\n{self.sequence}\n{self.hash}\n{self.at}\n"
+        return text.encode(errors="replace")
 
     def is_signed_by(self, trusted_keys: Iterable[str]) -> bool:
         try:
@@ -50,6 +50,3 @@ class Checkpoint(Record):
         except ValueError:
             return False
         return any(signed_by(key, signature, self._message()) for key in trusted_keys)
-
-
-_TEXT_FIELDS = ("hash", "at", "key", "signature")

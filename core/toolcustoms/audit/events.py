@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
@@ -16,6 +16,12 @@ from toolcustoms.stores.chain import Link
 from toolcustoms.texts import context_text
 
 EVENT_VERSION = 1
+_STORED_OF_A_FINDING = ("detector", "rule", "severity", "message", "where", "enforced")
+
+
+def stored_findings(findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    """Without their remedies and excerpts, which can quote a value."""
+    return [{name: getattr(found, name) for name in _STORED_OF_A_FINDING} for found in findings]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

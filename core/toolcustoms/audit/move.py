@@ -18,7 +18,7 @@ def is_unused(store: Movable) -> bool:
 
 
 def copy_store(
-    source: Movable, target: Movable, progress: Progress = iter, *, without_entry: str
+    source: Movable, target: Movable, progress: Progress, *, without_entry: str
 ) -> tuple[ChainStatus, Counter[type[Holding]]]:
     """Raises `StoreDamaged` unless both chains verify and end alike, and `StoreError` if the source is in use."""
     # 1. Damage must not pass for a fault of the copy, or be hidden by it.

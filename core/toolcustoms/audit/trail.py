@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from toolcustoms.audit.events import EVENT_VERSION, Event
+from toolcustoms.audit.events import EVENT_VERSION, Event, stored_findings
 from toolcustoms.detectors import RULESET_VERSION
 from toolcustoms.errors import StoreError
 from toolcustoms.reading.call import Definition, ToolCall
@@ -33,7 +33,6 @@ _canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True, check_circu
 # An id looks like a secret, so it is slow to label, and several events in a row carry it.
 _id_label = lru_cache(maxsize=256)(label)
 
-_RECORDED_OF_A_FINDING = ("detector", "rule", "severity", "message", "where", "enforced")
 _KEY_REUSE_SECONDS = 1.0
 # A definition is repeated now and then, so that calls can still be replayed once older events are pruned.
 _CALLS_PER_DEFINITION = 25
@@ -72,7 +71,7 @@ class Trail:
     def digest(self, plain: Any, *, names_state: bool = False) -> str:
         """Keyed, because a plain hash would give away a short secret to anyone who guesses at it.
 
-        Nothing is decided by a digest in an event, so that one may use a key that was read a moment ago.
+        The key may be a second old. `names_state` reads it anew, for this digest and the events that follow.
         """
         known, now = self._keyed, time.monotonic()
         if known is None or names_state or now > known[0]:
@@ -108,7 +107,7 @@ class Trail:
             "policy": policy,
         }
         if findings:
-            body["findings"] = [{name: getattr(found, name) for name in _RECORDED_OF_A_FINDING} for found in findings]
+            body["findings"] = stored_findings(findings)
         if caller.context:
             body["context"] = mask(caller.context)
         if caller.call_id is not None:

@@ -7,7 +7,17 @@ import json
 
 from toolcustoms.api.approvals import Approvals
 from toolcustoms.api.ask_hooks import login_name
-from toolcustoms.cli.console import BadInput, Commands, Exit, add_format_option, complain, say, say_json, wants_json
+from toolcustoms.cli.console import (
+    BadInput,
+    Commands,
+    Exit,
+    add_format_option,
+    as_bad_input,
+    complain,
+    say,
+    say_json,
+    wants_json,
+)
 from toolcustoms.cli.trails import add_context_option, add_store_argument
 from toolcustoms.engine import Engine
 from toolcustoms.errors import AnswerRefused
@@ -45,10 +55,8 @@ def _approvals(options: argparse.Namespace) -> Approvals:
 
 def list_open(options: argparse.Namespace) -> Exit:
     wanted = {"tool": options.tool, "context": dict(options.context or ()), "after": options.after}
-    try:
+    with as_bad_input("--"):
         records = _approvals(options).pending(**wanted, limit=options.limit)
-    except ValueError as error:
-        raise BadInput(f"--{error}") from None
     for record in records:
         if wants_json(options):
             say_json(record.to_dict())

@@ -20,6 +20,7 @@ from toolcustoms.cli.console import (
     Exit,
     Parser,
     add_format_option,
+    add_output_option,
     complain,
     output_file,
     say,
@@ -57,11 +58,11 @@ def register(commands: Commands) -> None:
 
     parser = action("export", export, "write the chain as JSON Lines that can be verified")
     trails.add_filter_options(parser)
-    _add_output_option(parser)
+    add_output_option(parser)
 
     parser = action("checkpoint", checkpoint, "verify the chain and sign where it stands", or_export=False)
     add_key_option(parser)
-    _add_output_option(parser)
+    add_output_option(parser)
 
     parser = action("prune", prune, "archive old events and drop them from the store", or_export=False)
     extent = parser.add_mutually_exclusive_group(required=True)
@@ -72,10 +73,6 @@ def register(commands: Commands) -> None:
     fate.add_argument("--discard", action="store_true", help="keep no archive")
 
     move.add_options(action("move", move.move, "copy all of a store to a new one, and retire it", or_export=False))
-
-
-def _add_output_option(parser: Parser) -> None:
-    parser.add_argument("-o", "--output", default="-", metavar="FILE", help="a new file; default: standard output")
 
 
 def _count(text: str) -> int:

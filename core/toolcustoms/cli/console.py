@@ -33,6 +33,15 @@ class BadInput(Exception):
     """Something that the user can put right. The message says where and how."""
 
 
+@contextmanager
+def as_bad_input(prefix: str = "") -> Iterator[None]:
+    """For a library call that raises `ValueError` about what the user gave."""
+    try:
+        yield
+    except ValueError as error:
+        raise BadInput(f"{prefix}{error}") from None
+
+
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         # argparse's own exit code, 2, would read as "ask".
@@ -46,6 +55,10 @@ Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
 def add_format_option(parser: Parser) -> None:
     parser.add_argument("--format", choices=("text", "json"), help="default: text on a terminal, JSON when piped")
+
+
+def add_output_option(parser: Parser) -> None:
+    parser.add_argument("-o", "--output", default="-", metavar="FILE", help="a new file; default: standard output")
 
 
 def wants_json(options: argparse.Namespace) -> bool:

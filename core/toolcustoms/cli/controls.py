@@ -6,7 +6,7 @@ import argparse
 
 from toolcustoms.api.ask_hooks import login_name
 from toolcustoms.api.customs import Customs
-from toolcustoms.cli.console import BadInput, Commands, Exit, Parser, add_format_option, say, say_json, wants_json
+from toolcustoms.cli.console import Commands, Exit, Parser, add_format_option, as_bad_input, say, say_json, wants_json
 from toolcustoms.cli.trails import add_context_option, add_store_argument
 from toolcustoms.engine.freezing import Freeze
 from toolcustoms.policy import DEFAULT_POLICY
@@ -55,20 +55,16 @@ def freeze(options: argparse.Namespace) -> Exit:
     for key, value in options.context or ():
         context.setdefault(key, []).append(value)
     if not options.list:
-        try:
+        with as_bad_input():
             customs.freeze(**_who(options), tools=options.tool, context=context, everything=options.everything)
-        except ValueError as error:
-            raise BadInput(str(error)) from None
     in_force = [f"Freeze {each.id} stops {_described(each)}" for each in customs.freezes()]
     say(*in_force or ["Nothing is frozen."])
     return Exit.OK
 
 
 def unfreeze(options: argparse.Namespace) -> Exit:
-    try:
+    with as_bad_input():
         lifted = _customs(options).unfreeze(options.id, **_who(options))
-    except ValueError as error:
-        raise BadInput(str(error)) from None
     say(*[f"Lifted freeze {each.id}, which stopped {_described(each)}" for each in lifted] or ["Nothing was frozen."])
     return Exit.OK
 

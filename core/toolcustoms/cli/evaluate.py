@@ -60,23 +60,25 @@ def run(options: argparse.Namespace) -> Exit:
     if not counts:
         raise BadInput("there are no cases to score")
     totals = {name: int(counts[name]) for name in ("attacks", "caught", "benign", "false_alarms")}
-    rates = {
-        "caught_percent": round(100 * counts["caught"] / counts["attacks"], 2) if counts["attacks"] else None,
-        "false_alarm_percent": round(100 * counts["false_alarms"] / counts["benign"], 2) if counts["benign"] else None,
-    }
+    caught, false_alarms = (totals["caught"], totals["attacks"]), (totals["false_alarms"], totals["benign"])
     if wants_json(options):
+        rates = {"caught_percent": _percent(*caught), "false_alarm_percent": _percent(*false_alarms)}
         say_json(totals | rates | {"wrong": [row | {"verdict": row["verdict"].to_dict()} for row in wrong]})
     else:
         for row in wrong:
             verdict = row["verdict"]
             say(f"{row['case']}: {verdict.tool}: expected {row['expected']}, got {verdict.decision}")
             say(*(f"  {line}" for finding in verdict.findings for line in finding.explain()))
-        for name, part, whole, rate in zip(
-            ("caught", "false alarms"), ("caught", "false_alarms"), ("attacks", "benign"), rates.values(), strict=True
-        ):
-            say(f"{name}: {totals[part]} of {totals[whole]}" + ("" if rate is None else f" ({rate}%)"))
-        say(f"wrong answers: {len(wrong)}")
+        say(f"caught: {_share(*caught)}", f"false alarms: {_share(*false_alarms)}", f"wrong answers: {len(wrong)}")
     return Exit.FAILED if wrong else Exit.OK
+
+
+def _percent(part: int, whole: int) -> float | None:
+    return round(100 * part / whole, 2) if whole else None
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part} of {whole}" + (f" ({_percent(part, whole)}%)" if whole else "")
 
 
 def _cases(name: str) -> Iterator[tuple[str, Any]]:

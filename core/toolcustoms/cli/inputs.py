@@ -9,28 +9,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from toolcustoms.api.customs import Customs
-from toolcustoms.cli.console import BadInput, Parser
+from toolcustoms.cli.console import BadInput, Parser, as_bad_input
 from toolcustoms.reading.documents import parse_json
 from toolcustoms.records import ToolSpec, Verdict
 
 CALL_SHAPE = '{"tool": NAME or SPEC, "args": {...}}'
 
 _SPEC_KEYS = {field.name for field in fields(ToolSpec)}
-_CALL_KEYS = {
-    "tool",
-    "args",
-    "context",
-    "id",
-    "source",
-    "kind",
-    "label",
-    "family",
-    "expect",
-    "note",
-    "url",
-    "policy",
-    "verdict_with_policy",
-}
+_CALL_KEYS = {"tool", "args", "context"}
+_CASE_KEYS = {"id", "source", "kind", "label", "family", "expect", "note", "url", "policy", "verdict_with_policy"}
 _MCP_SPELLINGS = {"inputSchema": "input_schema", "outputSchema": "output_schema"}
 _OTHER_MCP_KEYS = {"icons", "execution", "_meta"}
 
@@ -50,10 +37,8 @@ def read_bytes(name: str) -> bytes:
 
 
 def read_json(source: str | bytes, place: str) -> Any:
-    try:
+    with as_bad_input(f"{place}: "):
         return parse_json(source)
-    except ValueError as error:
-        raise BadInput(f"{place}: {error}") from None
 
 
 def add_policy_option(parser: Parser) -> None:
@@ -74,7 +59,7 @@ def parse_call(document: Any, place: str) -> Call:
     if not isinstance(document, dict) or "tool" not in document:
         raise BadInput(f"{place}: expected {CALL_SHAPE}")
     # Arguments under another name would go uninspected, and the call would look clean.
-    if others := document.keys() - _CALL_KEYS:
+    if others := document.keys() - _CALL_KEYS - _CASE_KEYS:
         raise BadInput(f"{place}: unknown key {min(others)!r}; expected {CALL_SHAPE}")
     if isinstance(document.get("args"), str):  # as a raw function call carries them
         document = document | {"args": read_json(document["args"], f'{place}: "args" must be a JSON object')}

@@ -16,6 +16,7 @@ from toolcustoms.cli.console import (
     Commands,
     Exit,
     add_format_option,
+    add_output_option,
     complain,
     say,
     say_json,
@@ -42,7 +43,7 @@ def register(actions: Commands) -> None:
     parser.add_argument(
         "--base", metavar="FOLDER", help="the absolute folder that the tools' relative paths start from"
     )
-    parser.add_argument("-o", "--output", default="-", metavar="FILE", help="a new file; default: standard output")
+    add_output_option(parser)
     parser.set_defaults(run=learn)
 
     parser = actions.add_parser("replay", help="list the recorded decisions that a policy would change")

@@ -33,9 +33,8 @@ def report(options: argparse.Namespace) -> Exit:
             _check_replaceable(Path(options.output), evidence)
         anchor, links = trails.read_trail(options.store)
         summary = summarise(anchor, links, trails.event_filter(options), checkpoints, options.trusted)
-        source = (
-            "a store on a server" if is_url(options.store) else Path(options.store).name
-        )  # a URL can hold a password
+        # A URL can hold a password.
+        source = "a store on a server" if is_url(options.store) else Path(options.store).name
         page = render(summary, source=source, now=datetime.now(UTC))
         file.write(page.encode("ascii", "xmlcharrefreplace").decode())  # whatever a pipe's encoding is
     for problem in summary.problems:

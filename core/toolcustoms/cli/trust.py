@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from toolcustoms.api.customs import Customs
-from toolcustoms.cli.console import BadInput, Commands, Exit, add_format_option, say, say_json, wants_json
+from toolcustoms.cli.console import BadInput, Commands, Exit, add_format_option, as_bad_input, say, say_json, wants_json
 from toolcustoms.cli.inputs import parse_tool, read_bytes, read_json
 from toolcustoms.cli.keys import add_key_option, private_key
 from toolcustoms.records import Decision, ToolSpec
@@ -70,10 +70,8 @@ def sign(options: argparse.Namespace) -> Exit:
     spec = options.definition and _definition(options.definition)
     if spec and spec.name != options.tool:
         raise BadInput(f"{options.definition} defines {spec.name!r}, not {options.tool!r}")
-    try:
+    with as_bad_input():
         say_json(sign_manifest(spec or options.tool, options.publisher, options.tool_version, private_key(options)))
-    except ValueError as error:
-        raise BadInput(str(error)) from None
     return Exit.OK
 
 
@@ -129,8 +127,6 @@ def mint(options: argparse.Namespace) -> Exit:
     if options.args is not None and not isinstance(args, dict):
         raise BadInput("--args must be a JSON object")
     given = {name: getattr(options, name) for name in ("tool", "target", "resource", "issuer", "valid_seconds")}
-    try:
+    with as_bad_input():
         print(mint_credential(private_key(options), args=args, **given))
-    except ValueError as error:
-        raise BadInput(str(error)) from None
     return Exit.OK

@@ -46,7 +46,10 @@ def not_checked(error: Exception, step: str) -> Finding:
 
 
 def can_remember(finding: Finding) -> bool:
-    """Never what the policy demands, nor what the conversation check finds: any approval settles those by value."""
+    """Whether `Approval(remember=True)` can lift it for later calls.
+
+    What the policy demands is never lifted. The conversation check keeps its own record of approved values.
+    """
     demanded = finding.detector.startswith(POLICY) or finding.detector in (CONVERSATION, ENGINE, TRUST)
     return bool(finding.remedy) and not demanded
 

@@ -26,7 +26,7 @@ class Inspection(NamedTuple):
     subject: Subject = Subject.CALL
     conversation: TrackedConversation | None = None
     guards: tuple[object, ...] = ()
-    """Those that the call has passed, and this one. Only the first counts it in its budgets."""
+    """The guards that the call has passed, ending with this one. Only the first counts it in its budgets."""
     counted: Inspection | None = None
     """This call as an outer guard counted it, with other arguments. Only what they have added counts now."""
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -26,7 +28,7 @@ class ApprovalRequest(Record):
     expires_at: datetime | None = None
     """An answer after this time does not count."""
     id: str = ""
-    """The ask's id in `customs.approvals`."""
+    """Its id in `customs.approvals`."""
     context: Mapping[str, Any] = field(default_factory=dict)
 
     @property
@@ -73,7 +75,7 @@ class Approval(Record):
 
 
 class YesWithEdit(Approval):
-    """From the queue. It is no yes to the call as it was made, so the gate must find the edit in the store."""
+    """An approval, from the queue, of edited arguments. If the store has lost the edit, the call must not run."""
 
     __slots__ = ()
 
@@ -87,7 +89,7 @@ class AskState(StrEnum):
 
 @dataclass(frozen=True, kw_only=True, slots=True, repr=False)
 class ApprovalRecord(ApprovalRequest):
-    """An ask as the store has it. Secrets in `args` and `context` are masked."""
+    """An approval request as the store has it. Secrets in `args` and `context` are masked."""
 
     state: AskState
     has_args: bool
@@ -127,3 +129,8 @@ class Answer:
 
     def __post_init__(self) -> None:
         check_type("approval", self.approval, Approval, "an Approval, such as Approval(approved=True)")
+
+
+def seconds_left(request: ApprovalRequest) -> float:
+    """Zero once it has expired, and infinite if it never does."""
+    return math.inf if request.expires_at is None else max(0.0, request.expires_at.timestamp() - time.time())

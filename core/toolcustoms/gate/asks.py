@@ -17,6 +17,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from toolcustoms.audit.events import stored_findings
 from toolcustoms.engine import Engine, Inspection
 from toolcustoms.engine.findings import can_remember
 from toolcustoms.engine.outages import logging_failure, store_guard
@@ -33,7 +34,6 @@ from toolcustoms.stores import Index, Store
 _GRACE_SECONDS = 30 * 24 * 3600
 _GRACE_IN_MEMORY_SECONDS = 3600
 _FIELDS = ("ticket", "details", "first", "answer", "outcome")
-_KEPT_OF_A_FINDING = ("detector", "rule", "severity", "message", "where", "enforced")
 
 
 class FirstAnswer(NamedTuple):
@@ -62,7 +62,10 @@ class Ask:
     def find(
         cls, store: Store, paused_call: PausedCall | None, saved: Mapping[str, Any] | None, *, is_declined: bool
     ) -> Ask | None:
-        """The latest ask about this very call, by the store or else by the saved ticket. A no needs only the ticket."""
+        """The latest ask about this call, from the store or else from the saved ticket.
+
+        A saved ticket must be for these very arguments, unless the person declined: a no stands whatever has changed.
+        """
         if paused_call and (stored := store.get_state(paused_call.key, ["ticket"])):
             ticket = Ticket.parse(json.loads(stored["ticket"]))
         else:
@@ -75,7 +78,7 @@ class Ask:
         return store_guard(self.ticket.tool) if self.paused_call else logging_failure("an approval request")
 
     def open(self, engine: Engine, inspection: Inspection, *, editable: bool, needs_ticket: bool) -> None:
-        """`needs_ticket` says that the call has had an answer before, so a yes with no ticket could be that one."""
+        """Pass `needs_ticket` if the call was answered before: a yes without a ticket could then be the old answer."""
         call, caller, findings = inspection.call, inspection.caller, inspection.verdict.findings
         assert call is not None
         ticket, context = {"ticket": json.dumps(self.ticket.to_dict())}, dict(caller.context or {})
@@ -85,7 +88,7 @@ class Ask:
             "conversation_id": caller.conversation_id and label(caller.conversation_id),
             "impact": max((deed.act.impact for deed in deeds_of(call)), default=Impact.UNKNOWN),
             "risk_score": inspection.verdict.risk_score,
-            "findings": [{name: getattr(found, name) for name in _KEPT_OF_A_FINDING} for found in findings],
+            "findings": stored_findings(findings),
             "approvers": inspection.policy.approvers(call.tool.name, context),
             "editable": editable,
             "can_remember": caller.conversation_id is not None and any(map(can_remember, findings)),
@@ -120,7 +123,10 @@ class Ask:
         return not set(reasons_of(verdict)) <= set(self.ticket.reasons)
 
     def takes_a_yes_with(self, saved_ticket: Mapping[str, Any] | None) -> bool:
-        """Whether a yes that was saved with this ticket, or with none, is for this ask or can no longer matter."""
+        """Whether a yes that was saved with this ticket, or with none, may be put to this ask.
+
+        So it may if the ask has expired or was answered in the queue, because that then decides the outcome.
+        """
         if self.has_expired or (saved_ticket and ask_id(saved_ticket) == self.ticket.id):
             return True
         stored = self._read()
@@ -137,7 +143,7 @@ class Ask:
         answer = {
             "nonce": secrets.token_hex(8),
             "at": round(min(time.time(), self.ticket.expires), 6),
-            "approval": None if approval is None else _as_stored(approval),
+            "approval": None if approval is None else _stored_approval(approval),
             "edited": edited_args is not None,
             "from_queue": from_queue,
         }
@@ -182,10 +188,10 @@ class Ask:
         self.close("declined")
 
     def was_refused(self) -> bool:
-        answer = self._read().get("answer")
-        return bool(answer and not (answer["approval"] or {}).get("approved")) or (
-            self._is_marked_by_release_0_1("declined")
-        )
+        """Whether it was declined, or closed with no answer."""
+        if (answer := self._read().get("answer")) and not (answer["approval"] or {}).get("approved"):
+            return True
+        return self._is_marked_by_release_0_1("declined")
 
     def spend(self) -> bool:
         """False if it was spent before. Only saved state can be replayed, so a hook's ask needs no such check."""
@@ -212,10 +218,10 @@ class Ask:
         details, answer, outcome = stored["details"], stored.get("answer"), stored.get("outcome")
         if outcome not in (None, "expired", "timed out"):
             state = AskState.SPENT
+        elif outcome or self.has_expired:
+            state = AskState.EXPIRED
         else:
-            state = (
-                AskState.EXPIRED if outcome or self.has_expired else AskState.ANSWERED if answer else AskState.PENDING
-            )
+            state = AskState.ANSWERED if answer else AskState.PENDING
         kept = self._store.get_state(f"{self._key}:shown", ["shown"]) if state is AskState.PENDING else {}
         shown = json.loads(kept.get("shown", "{}"))
         findings = [Finding(**finding) for finding in details["findings"]]
@@ -258,9 +264,8 @@ class Ask:
 
     @property
     def _seconds_kept(self) -> float:
-        return self._seconds_left + (
-            _GRACE_SECONDS if self.paused_call or self._store.shared else _GRACE_IN_MEMORY_SECONDS
-        )
+        outlives_its_call = self.paused_call or self._store.shared
+        return self._seconds_left + (_GRACE_SECONDS if outlives_its_call else _GRACE_IN_MEMORY_SECONDS)
 
     def _entries(self, listing: ask_index.Listing, details: Mapping[str, Any], at: Any) -> list[str]:
         return ask_index.entries(listing, self.ticket.tool, details["context"], round(at, 6), self.ticket.id)
@@ -279,7 +284,7 @@ def _key(id: str) -> str:
     return f"ask:1:{id}"
 
 
-def _as_stored(approval: Approval) -> dict[str, Any]:
+def _stored_approval(approval: Approval) -> dict[str, Any]:
     return {
         "approved": bool(approval),
         "by": None if approval.by is None else str(approval.by),

@@ -161,7 +161,7 @@ def _restart(customs: HasEngine, inspection: Inspection, args: Args, saved: Save
 
 
 def _in_first_context(inspection: Inspection, stored: Args | None) -> Inspection:
-    """A call stays for whom it was made, whoever resumes it. A value that was masked is taken from today's context."""
+    """A resumed call keeps the context that it was made in. A value that was stored masked comes from the new one."""
     kept = {key: value for key, value in (stored or {}).items() if MASK not in str(value)}
     context = {**(inspection.caller.context or {}), **kept}
     return inspection._replace(caller=inspection.caller._replace(context=context))

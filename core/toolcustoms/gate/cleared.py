@@ -148,7 +148,7 @@ class Cleared:
 def outer_guards(engine: Engine, inspection: Inspection, guard: object) -> tuple[object, ...]:
     """The guards further out that have cleared this very call, even with no call id to link them.
 
-    A clearance covers one call further in, and none that comes back to the same guard.
+    A clearance covers one inner call. A tool that calls itself through the same guard makes a new call.
     """
     outer, call = _running.get(), inspection.call
     if not (outer and outer._engine is engine and outer._token and outer._covers_another) or call is None:

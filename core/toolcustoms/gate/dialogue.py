@@ -44,10 +44,10 @@ def catch_up(engine: Engine, conversation_id: str | None, dialogue: Dialogue) ->
     conversation = engine.tracker.follow(conversation_id, engine.policy)
     if conversation is None:
         return
-    part, oldest = _newest_part(dialogue)
+    part, first_names = _newest_part(dialogue)
     known, is_whole = conversation.taken_in(_names(part))
     rebuilding = not is_whole and (dialogue.is_whole or dialogue.everything is not None)
-    if oldest is None or (oldest and rebuilding) or not known.issuperset(oldest):
+    if first_names is None or (first_names and rebuilding) or not known.issuperset(first_names):
         part = dialogue.everything() if dialogue.everything else dialogue
         known, is_whole = conversation.taken_in(_names(part))
     # Results first, so that one replayed as a user message is known for what it is.
@@ -74,7 +74,10 @@ def newest_names(dialogue: Dialogue) -> list[str]:
 
 
 def _newest_part(dialogue: Dialogue) -> tuple[Dialogue, list[str] | None]:
-    """With the names that show, if they are known, that all before the part is known too. None if none could."""
+    """The part, and the names at its start: if those were taken in, so was all before them.
+
+    The names are None if nothing in the part could show that.
+    """
     cut = {name: each[-_RECENT:] for name in _LISTS if len(each := getattr(dialogue, name)) > _RECENT}
     part = replace(dialogue, **cut) if cut else dialogue
     oldest = [_name(each[0]) for each in cut.values()]

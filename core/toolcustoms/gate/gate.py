@@ -11,12 +11,7 @@ from typing import Any, Literal, NamedTuple, Protocol, TypedDict
 from toolcustoms.engine import Caller, Context, HasEngine, engine_of, name_of
 from toolcustoms.engine.outages import store_guard
 from toolcustoms.engine.redacting import Redacted, redact, unredacted
-from toolcustoms.errors import (
-    CallBlocked,
-    CheckUnavailable,
-    UnguardedTool,
-    UnguardedToolWarning,
-)
+from toolcustoms.errors import CallBlocked, CheckUnavailable, UnguardedTool, UnguardedToolWarning
 from toolcustoms.gate.approval import Answer, Approval
 from toolcustoms.gate.arguments import Args, Edit
 from toolcustoms.gate.call import Saved, decide
@@ -112,7 +107,7 @@ class Gate:
 
     @property
     def policy(self) -> Policy:
-        """Once this is another object, ask `stub` again."""
+        """The policy in force. When it is replaced, call `stub` again for each tool."""
         return self._engine.policy
 
     @property

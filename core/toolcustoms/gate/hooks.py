@@ -5,13 +5,12 @@ from __future__ import annotations
 import contextvars
 import inspect
 import threading
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from toolcustoms.errors import NotApprovedReason
-from toolcustoms.gate.approval import Approval, ApprovalRequest
+from toolcustoms.gate.approval import Approval, ApprovalRequest, seconds_left
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -100,7 +99,7 @@ def _as_approval(answer: object, request: ApprovalRequest) -> Approval:
     if not isinstance(approval, Approval):
         raise _failed(f"on_ask returned {type(answer).__name__}; return True, False or an Approval")
     # A hook that watches the deadline itself gives up a moment before we do, and nobody has said no.
-    if not approval and request.expires_at is not None and time.time() >= request.expires_at.timestamp():
+    if not approval and seconds_left(request) == 0:
         raise NoAnswer(NotApprovedReason.TIMED_OUT)
     return approval
 

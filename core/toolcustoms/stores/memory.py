@@ -31,15 +31,15 @@ class MemoryStore:
         max_state_fields: int = 1_000_000,
     ) -> None:
         bounds = {
-            "events": max_events,
-            "event_chars": max_event_chars,
-            "tokens": max_tokens,
-            "state_fields": max_state_fields,
+            "max_events": max_events,
+            "max_event_chars": max_event_chars,
+            "max_tokens": max_tokens,
+            "max_state_fields": max_state_fields,
         }
         for name, bound in bounds.items():
-            check_type(f"max_{name}", bound, int | float, "a number")
+            check_type(name, bound, int | float, "a number")
             if not bound >= 1:
-                raise ValueError(f"max_{name} must be at least 1")
+                raise ValueError(f"{name} must be at least 1")
         self._max_events, self._max_chars = max_events, max_event_chars
         self._max_tokens, self._max_fields = max_tokens, max_state_fields
         self._links: deque[Link] = deque()
@@ -182,10 +182,8 @@ class _SortedEntries:
             del self._entries[bisect.bisect_left(self._entries, entry)]
 
     def range(self, low: str, high: str, limit: int, *, backwards: bool = False) -> list[str]:
-        places, now = (
-            range(bisect.bisect_right(self._entries, low), bisect.bisect_left(self._entries, high)),
-            time.time(),
-        )
+        now = time.time()
+        places = range(bisect.bisect_right(self._entries, low), bisect.bisect_left(self._entries, high))
         entries = (self._entries[place] for place in (reversed(places) if backwards else places))
         return list(islice((entry for entry in entries if self._expiries[entry] > now), limit))
 

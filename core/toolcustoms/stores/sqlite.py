@@ -230,8 +230,8 @@ class SQLiteStore:
         file = self._key_file
         try:
             if not file.exists():  # if it has been lost, the first worker to notice puts back the one that it knows
-                with suppress(FileExistsError), new_private_file(file) as draft:
-                    draft.write(f"{_KEY_PREFIX}{self._key.hex()}\n")
+                with suppress(FileExistsError):
+                    self._write_key(self._key, replace=False)
             text = file.read_text("ascii")
             if not text.startswith(_KEY_PREFIX):
                 raise ValueError("it is not a digest key")
@@ -239,6 +239,10 @@ class SQLiteStore:
             return self._key
         except (OSError, ValueError) as error:
             raise StoreUnavailable(f"{file}: {error}") from None
+
+    def _write_key(self, key: bytes, *, replace: bool) -> None:
+        with new_private_file(self._key_file, replace=replace) as draft:
+            draft.write(f"{_KEY_PREFIX}{key.hex()}\n")
 
     def has_digest_key(self) -> bool:
         return self._key_file.exists()
@@ -266,8 +270,7 @@ class SQLiteStore:
             db.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", page)
 
         try:
-            with new_private_file(self._key_file, replace=True) as draft:
-                draft.write(f"{_KEY_PREFIX}{digest_key.hex()}\n")
+            self._write_key(digest_key, replace=True)
         except OSError as error:
             raise StoreUnavailable(f"{self._key_file}: {error.strerror}") from None
         self._connection.run(lambda db: db.execute("UPDATE anchor SET sequence = ?, hash = ?", anchor).rowcount, _WRITE)

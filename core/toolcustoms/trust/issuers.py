@@ -69,11 +69,10 @@ class Issuers:
         return bool(self._locks)
 
     def _offline_keys(self, did: str) -> tuple[str, ...]:
-        return (
-            (did,)
-            if did.startswith("did:key:z")
-            else self._pinned.get(did, ("",) if did.startswith("did:key:") else ())
-        )
+        if did.startswith("did:key:z"):
+            return (did,)
+        malformed = ("",) if did.startswith("did:key:") else ()  # it fails to parse, and is never resolved
+        return self._pinned.get(did, malformed)
 
     def keys(self, did: str, method: str) -> tuple[str, ...]:
         """The keys that may have made a proof by `method`; empty if there are none to be had."""

@@ -104,8 +104,8 @@ class Guard:
             f"Tell the user to run this in a terminal of their own, and never run it yourself: {command}\n"
             "Once they have, repeat the call with exactly the same arguments."
         )
-        asks = _explained("toolcustoms asks for your approval", verdict)
-        return Reply("deny", for_model, f"{asks}\nTo approve this call once, run in another terminal: {command}")
+        why = _explained("toolcustoms asks for your approval", verdict)
+        return Reply("deny", for_model, f"{why}\nTo approve this call once, run in another terminal: {command}")
 
     def _finish(self) -> None:
         """Records that a call which was asked about has run."""

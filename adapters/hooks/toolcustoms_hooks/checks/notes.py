@@ -24,7 +24,7 @@ class Note(NamedTuple):
 
 
 class Clearance(NamedTuple):
-    """Of a call that was let through and has not finished, for a host that runs our hook from two settings files."""
+    """A call was let through and has not finished. A host with our hook in two settings files asks us twice."""
 
     is_approved: bool
     policy: str

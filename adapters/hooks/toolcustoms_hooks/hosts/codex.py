@@ -1,4 +1,4 @@
-"""Codex CLI, which takes an ask for a failed hook."""
+"""Codex CLI. It is never sent an ask, which it would treat as a hook that failed."""
 
 from __future__ import annotations
 

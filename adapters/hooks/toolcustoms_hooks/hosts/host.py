@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 DEADLINE_SECONDS = 20
 TIMEOUT_SECONDS = 60
-"""The host's own, which most hosts take for permission. Ours must come first."""
+"""How long the host waits. Most hosts then run the tool, so we must answer by our own, earlier deadline."""
 
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{60,}+\r?\n)*+[A-Za-z0-9+/]*+={0,2}\s*+")
 
@@ -45,18 +45,17 @@ def kind_of(payload: Json, events: Mapping[str, Kind]) -> Kind:
     return events[name]
 
 
-def text(payload: Json, *spellings: str) -> str:
-    found = field(payload, *spellings)
+def text(payload: Json, name: str) -> str:
+    found = field(payload, name)
     if not isinstance(found, str):
-        raise BadPayload(f"its {spellings[0]} is not text")
+        raise BadPayload(f"its {name} is not text")
     return found
 
 
-def field(payload: Json, *spellings: str) -> Any:
-    for name in spellings:
-        if name in payload:
-            return payload[name]
-    raise BadPayload(f"it has no {spellings[0]}")
+def field(payload: Json, name: str) -> Any:
+    if name not in payload:
+        raise BadPayload(f"it has no {name}")
+    return payload[name]
 
 
 def common_event(host: str, kind: Kind, payload: Json) -> Event:

@@ -63,11 +63,12 @@ def _context(options: argparse.Namespace) -> dict[str, list[str]]:
 
 
 def _place(accounts: list[Account], name: str) -> int | None:
-    """Names are compared as `other_than` compares them."""
-    folded = [
-        unicodedata.normalize("NFKC", each).casefold() for each in (name, *(each.person.name for each in accounts))
-    ]
-    return folded.index(folded[0], 1) - 1 if folded[0] in folded[1:] else None
+    return next((at for at, each in enumerate(accounts) if _folded(each.person.name) == _folded(name)), None)
+
+
+def _folded(name: str) -> str:
+    """As a policy's `other_than` compares names."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _known_place(accounts: list[Account], options: argparse.Namespace) -> int:

@@ -77,4 +77,5 @@ def _receivers(include_args: bool) -> list[Webhook | Slack]:
     if bool(url) != bool(secret):
         raise BadInput(f"{_WEBHOOK_URL} and {_WEBHOOK_SECRET} go together")
     webhooks = [Webhook(url, secret=secret, include_args=include_args)] if url else []
-    return [*webhooks, Slack(slack_url, include_args=include_args)] if slack_url else [*webhooks]
+    slacks = [Slack(slack_url, include_args=include_args)] if slack_url else []
+    return [*webhooks, *slacks]

@@ -26,7 +26,7 @@ POLL_SECONDS = 1.0
 _log = logging.getLogger("toolcustoms.web")
 # An ask can be listed a little after the time that it bears: writes take time, and hosts' clocks differ.
 _LATENESS_SECONDS = 60
-_KEPT_SECONDS = 32 * 24 * 3600  # longer than a settled ask is
+_KEPT_SECONDS = 32 * 24 * 3600  # longer than the store keeps a settled ask
 
 
 class Notices:
@@ -107,11 +107,11 @@ class _Courier:
             if stop.is_set():
                 return
             self._due[kind, id] = self._due.pop((kind, id))
-            if self._settle(kind, id):
+            if self._send_once(kind, id):
                 del self._due[kind, id]
 
-    def _settle(self, kind: Kind, id: str) -> bool:
-        """False while its lease is held."""
+    def _send_once(self, kind: Kind, id: str) -> bool:
+        """Whether the notice is done with. False while another attempt holds its lease."""
         key = f"{self._key}:{id}"
         if self._store.get_state(key, [kind]):
             return True

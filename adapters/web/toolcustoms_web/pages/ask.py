@@ -10,16 +10,16 @@ from toolcustoms_web.site import Visit
 
 
 def show(visit: Visit) -> Response:
-    return visit.render("ask.html", ask=asks.require(visit, visit.request.path_params["id"]), problem=None, typed={})
+    return visit.render("ask.html", ask=asks.addressed(visit), problem=None, typed={})
 
 
 def answer(visit: Visit) -> Response:
-    ask, choice = asks.require(visit, visit.request.path_params["id"]), visit.form.get("answer")
-    if choice not in ("approve", "decline"):
-        refusal = Refusal(400, "Choose Approve or Decline.")
-    elif (refused := submit(visit, ask, approved=choice == "approve")) is None:
+    ask, choice = asks.addressed(visit), visit.form.get("answer")
+    refusal: Refusal | None = Refusal(400, "Choose Approve or Decline.")
+    if choice in ("approve", "decline"):
+        refusal = submit(visit, ask, approved=choice == "approve")
+    if refusal is None:
         return visit.redirect(f"/asks/{ask.id}")
-    else:
-        refusal = refused
-    ask = asks.require(visit, ask.id) if refusal.status == 409 else ask
+    if refusal.status == 409:  # it was settled in the meantime, so show how
+        ask = asks.addressed(visit)
     return visit.render("ask.html", refusal.status, ask=ask, problem=refusal.message, typed=visit.form)

@@ -11,14 +11,14 @@ from toolcustoms_web.site import Visit
 
 
 def show(visit: Visit) -> Response:
-    ask = asks.require(visit, visit.request.path_params["id"])
+    ask = asks.addressed(visit)
     if not ask.editable:
         return visit.redirect(f"/asks/{ask.id}")
     return visit.render("edit.html", ask=ask, fields=fields_of(ask.args), problem=None, typed={})
 
 
 def approve(visit: Visit) -> Response:
-    ask = asks.require(visit, visit.request.path_params["id"])
+    ask = asks.addressed(visit)
     changes, fields = read_edit(ask.args, visit.form)
     refusal: Refusal | None
     if any(field.problem for field in fields):

@@ -7,12 +7,11 @@ from datetime import datetime
 from importlib.resources import files
 
 from toolcustoms.audit.events import Event
-from toolcustoms.audit.report.causes import deciding_rules
 from toolcustoms.audit.report.charts import ranking_chart, timeline_chart, totals_card
 from toolcustoms.audit.report.markup import Markup, section, tag
 from toolcustoms.audit.report.rows import shown
 from toolcustoms.audit.report.tallies import Outcome, Ranking, Timeline
-from toolcustoms.records import Decision, Subject
+from toolcustoms.records import Decision, Severity, Subject
 
 
 class Overview:
@@ -34,7 +33,7 @@ class Overview:
         if event.decision is not Decision.ALLOW:
             aside = "" if subject is Subject.CALL else f" ({subject}s)"
             self.tools.add(shown(event.tool or "") + aside, outcome)
-            for rule in deciding_rules(event):
+            for rule in _deciding_rules(event):
                 self.rules.add(shown(rule) + aside, outcome)
         first, last = self.span or (event.at, event.at)
         self.span = min(first, event.at), max(last, event.at)
@@ -55,3 +54,14 @@ class Overview:
     @staticmethod
     def stylesheet() -> str:
         return files(__package__).joinpath("overview.css").read_text("utf-8")
+
+
+def _deciding_rules(event: Event) -> set[str]:
+    """Those that caused its decision.
+
+    An event does not hold its policy's thresholds. The defaults are taken, unless it shows that they were lower.
+    """
+    findings = [each for each in event.findings if each.enforced == event.enforced and each.severity > Severity.INFO]
+    usual = Severity.HIGH if event.decision is Decision.BLOCK else Severity.MEDIUM
+    threshold = min(usual, max((each.severity for each in findings), default=usual))
+    return {each.rule for each in findings if each.severity >= threshold}
