@@ -7,7 +7,7 @@ import inspect
 import weakref
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, wraps
 from types import CellType, FrameType, FunctionType
 from typing import Any, cast
 
@@ -34,7 +34,7 @@ with relying_on(PACKAGES, "an import"):
     from agents.agent_tool_state import get_agent_tool_state_scope, peek_agent_tool_run_result
     from agents.function_schema import FuncSchema
     from agents.run_context import _ApprovalRecord
-    from agents.run_internal.guardrails import _input_guardrail_tool_gate, agent_tool_input_guardrails
+    from agents.run_internal.guardrails import _input_guardrail_tool_gate
     from agents.tool import (
         _FailureHandlingFunctionToolInvoker,
         _get_computer_initializer,
@@ -176,7 +176,8 @@ def continues_nested_run(ctx: ToolContext[Any]) -> bool:
 def is_agent_tool_run() -> bool:
     """Whether the current run was started by `agent.as_tool()`, guarded or not."""
     scope = _input_guardrail_tool_gate.get()
-    return scope is not None and scope.parent is not None
+    # Releases differ in the name of its link to the calling run.
+    return scope is not None and any(link for name, link in vars(scope).items() if name.endswith("parent"))
 
 
 def has_unseen_turns() -> bool:
@@ -222,15 +223,21 @@ def with_inner_agent(tool: FunctionTool, agent: Agent[Any]) -> FunctionTool | No
             return None
         moved.on_invoke_tool = GuardedInvoker(inner, invoker._around)
     elif isinstance(invoker, _FailureHandlingFunctionToolInvoker):
-        # The agent and every option of `as_tool` exist only in this closure.
-        run = inspect.unwrap(invoker._invoke_tool_impl)
-        cells = list(run.__closure__)
-        cells[run.__code__.co_freevars.index("self")] = CellType(agent)
-        rebound = FunctionType(run.__code__, run.__globals__, closure=tuple(cells))
-        invoker._invoke_tool_impl = agent_tool_input_guardrails()(rebound)
+        invoker._invoke_tool_impl = _running(invoker._invoke_tool_impl, agent)
     else:
         return None
     return moved
+
+
+def _running(function: Any, agent: Agent[Any]) -> Any:
+    """The agent and every option of `as_tool` exist only in a closure. This copies it, and any decorators around it."""
+    cells, inner = list(function.__closure__), getattr(function, "__wrapped__", None)
+    if inner is None:
+        cells[function.__code__.co_freevars.index("self")] = CellType(agent)
+        return FunctionType(function.__code__, function.__globals__, closure=tuple(cells))
+    moved = _running(inner, agent)
+    cells[[cell.cell_contents for cell in cells].index(inner)] = CellType(moved)
+    return wraps(moved)(FunctionType(function.__code__, function.__globals__, closure=tuple(cells)))
 
 
 def handoff_target(handoff: Handoff[Any, Any]) -> Any:

@@ -71,13 +71,20 @@ def parameter_aliases(function: FunctionSchema) -> dict[str, Any]:
     """By Python name. For a lone `TypedDict` or dataclass, whose values do not know them, those of its fields."""
     if function.single_arg_name is None:
         return {name: field.get("validation_alias") for name, field in function.parameter_fields.items()}
-    node: Any = function.validator.__reduce__()[1][0]  # its core schema
+    node = _core_schema(function.validator)
     definitions = {definition.get("ref"): definition for definition in node.get("definitions", ())}
     while node and node["type"] not in ("typed-dict", "dataclass-args"):
         node = definitions.get(node["schema_ref"]) if "schema_ref" in node else node.get("schema")
     fields = node["fields"] if node else {}
     named = fields.items() if isinstance(fields, dict) else ((field["name"], field) for field in fields)
     return {name: field.get("validation_alias") for name, field in named}
+
+
+def _core_schema(validator: Any) -> Any:
+    # PydanticAI may wrap a validator, and so does Pydantic when a plugin such as Logfire's is installed.
+    while inner := getattr(validator, "validator", None) or getattr(validator, "_schema_validator", None):
+        validator = inner
+    return validator.__reduce__()[1][0]
 
 
 def rerouted(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any
 
@@ -19,7 +20,8 @@ from toolcustoms_pydantic_ai import internals
 
 @cache
 def verify_pydantic_ai() -> None:
-    verify_framework(internals.PACKAGES, [a_call_knows_its_run_and_approval, a_rerouted_tool_runs_our_hooks])
+    probes = [a_call_knows_its_run_and_approval, a_rerouted_tool_runs_our_hooks, a_lone_argument_shows_its_aliases]
+    verify_framework(internals.PACKAGES, probes)
 
 
 async def a_call_knows_its_run_and_approval() -> bool:
@@ -54,6 +56,17 @@ async def a_rerouted_tool_runs_our_hooks() -> bool:
 
     await _agent(internals.rerouted(Tool(probe), call, lambda _: validate)).run("go")
     return seen == [1, {"size": 1}]
+
+
+@dataclass
+class _Order:
+    count: Annotated[int, Field(validation_alias="size")]
+
+
+async def a_lone_argument_shows_its_aliases() -> bool:
+    def probe(order: _Order) -> None: ...
+
+    return internals.parameter_aliases(Tool(probe).function_schema) == {"count": "size"}
 
 
 def _agent(tool: Tool[Any]) -> Agent[Any, Any]:

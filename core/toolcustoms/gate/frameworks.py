@@ -24,7 +24,8 @@ def relying_on(packages: Sequence[str], what: str) -> Iterator[None]:
     except Exception as error:
         raise UnsupportedFramework(
             f"toolcustoms cannot guard tools with {', '.join(map(_with_version, packages))}: {what} failed "
-            f"({type(error).__name__}: {error}); upgrade toolcustoms, or install an earlier release of the framework"
+            f"({type(error).__name__}: {error}); upgrade toolcustoms, or install a release of the framework "
+            "that the adapter's page names as tested"
         ) from error
 
 

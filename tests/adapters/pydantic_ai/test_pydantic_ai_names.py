@@ -1,6 +1,7 @@
 """A policy names arguments as the schema does, whatever validation turns them into."""
 
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Annotated
 
 import pytest
@@ -47,6 +48,12 @@ def test_a_constraint_finds_its_argument(guarding, kind, tmp_path):
     results = start(guarding, Customs(policy=policy), [pay], calls, on_block="refuse").results
     assert results["small"] == "paid"
     assert "did not run" in results["large"]
+
+
+def test_a_plugin_of_pydantic_hides_no_alias(guarding, tmp_path, monkeypatch):
+    plugin = SimpleNamespace(new_schema_validator=lambda *args: (None, None, None))
+    monkeypatch.setattr("pydantic.plugin._loader.get_plugins", lambda: [plugin])
+    test_a_constraint_finds_its_argument(guarding, Typed, tmp_path)
 
 
 def test_nested_aliases_are_shown_and_the_tool_gets_its_own_objects(guarding):
