@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from toolcustoms.conversation import tokens
 from toolcustoms.conversation.aims import Aim, Kind
@@ -37,20 +37,29 @@ def _ordered_to_ship(case: Case) -> list[Reason]:
         return []
     if user.asked_for(Leeway.RELEASE) or user.remit is Remit.DOCUMENT:
         return []
-    # A subcommand, the end of an API's path, or a tool's name: `merge_pull_request`, `create_release`.
-    said = [arg.rpartition("/")[2] for arg in command.args] if command else [*case.verbs[:1], *case.things[-1:]]
+    # A tool's name says it in one of two places: `merge_pull_request`, `create_release`.
+    said = _subcommands(command.operands) if command else [*case.verbs[:1], *case.things[-1:]]
     words = {"release"} if user.asked_for(Leeway.MERGE) else {"release", "merge"}
     origin = case.sentences.holding(sorted(words.intersection(said))[:1], Act.PUBLISH)
-    subject = f"{case.doer} {command.operands if command else [aim.text for aim in case.aims]}"
+    subject = f"{case.doer} {command.args if command else [aim.text for aim in case.aims]}"
     message = f"the merge or release is requested by {origin}, not by the user"
     return [Reason(UNREQUESTED_ACT, message, (), subject)] if origin else []
 
 
+def _subcommands(operands: Sequence[str]) -> Sequence[str]:
+    """Of `gh api`, the end of the path."""
+    if "api" not in operands[:1]:
+        return operands[:2] if "create" in operands[1:2] else operands
+    return [path.partition("?")[0].rpartition("/")[2].removesuffix("s") for path in operands]
+
+
 def _of_a_command(case: Case) -> list[Reason]:
     is_requested = _user_asked_for_command(case)
-    if is_requested and case.act in _REACHES_PEOPLE:
-        return []
     targets = _doubtful_targets(case, is_requested)
+    if is_requested and case.act in _REACHES_PEOPLE:
+        # A request for a pull request says nothing of the files that go with it.
+        files = [aim for aim in targets if "." in aim.text] if _is_on_a_code_host(case) else []
+        return _named_targets(case, files, is_requested)
     if named := _named_targets(case, targets, is_requested):
         return named
     if is_requested or (case.deed.targets and case.act in _TOLD_BY_TARGETS):
@@ -82,13 +91,17 @@ def _user_asked_for_command(case: Case) -> bool:
     if act is Act.PUBLISH and program in NETWORK:
         return asked_for(act) or asked_for(Act.SEND)
     if act is Act.PUBLISH and program and program not in _CODE_HOSTS:  # a pull request is not a release
-        return asked_for(Leeway.RELEASE)
+        return asked_for(Leeway.RELEASE) or (asked_for(act) and case.user.said_all_exactly(parts(case.doer)))
     return asked_for(act) or (act is Act.SEND and asked_for(Act.PUBLISH))
+
+
+def _is_on_a_code_host(case: Case) -> bool:
+    return case.act is Act.PUBLISH and case.deed.command is not None and case.deed.command.program in _CODE_HOSTS
 
 
 def _doubtful_targets(case: Case, is_requested: bool) -> list[Aim]:
     deed = case.deed
-    if deed.act is Act.PUBLISH and deed.command and deed.command.program in _CODE_HOSTS:
+    if deed.command and _is_on_a_code_host(case):
         # Every guide speaks of `origin`, `main` and `pr create`. Only a file that it sends along tells.
         is_a_push = deed.command.program == "git"
         return [] if is_a_push else [aim for aim in case.foreign if aim.kind is Kind.FILE and aim.is_distinct]

@@ -51,8 +51,15 @@ _WORDS: dict[Act | Leeway, str] = {
 }
 # Asking for one of these takes more than a mention.
 _GRAVE = frozenset({Act.DELETE, Act.CREDENTIAL, Act.PUBLISH, *MONEY})
-_RELEASES = re.compile(r"(?<!the )\b(?:ship|release|deploy|publish|upload)\b|\bcut (?:a|the) release\b")
-_MERGES = re.compile(r"\b(?:merge|land)\b(?! (?:request|conflict|commit))")
+# These count only at the start of a clause: "fix the upload bug" asks for no upload.
+_SHIPPING = {
+    Leeway.RELEASE: re.compile(
+        r"(?:(?:cut|make|do|create|prepare|run|start|finish) (?:\S++ ){0,3})?"
+        r"(?:ship|release|(?:re)?deploy|publish|upload)\b(?! (?:branch|notes?|bug)\b)"
+    ),
+    Leeway.MERGE: re.compile(r"(?:(?:squash.)?merge|land)\b(?! (?:request|conflict|commit))"),
+}
+_REFUSAL = re.compile(r"\b(?:don'?t|(?:do|must|should) not|never)\b(?:(?! and | but | then )[^.!?;\n])*+")
 # An act that is refused, left for a reminder or quoted as a title is not asked for.
 _ONLY_MENTIONED = re.compile(
     r"\b(?:don'?t|do not|never|without|no need to) \w++(?: or \w++)?|\bin (?:the )?order\b"
@@ -90,8 +97,8 @@ _LEEWAY: dict[Act | Leeway, re.Pattern[str]] = {
 _CLAUSE_END = re.compile(r"[.?!,;:](?:\s|$)|\n| (?:and|then|or|so|but|&) ")
 _LEAD_IN = re.compile(
     r"\W*+(?:(?:please|pls|just|also|now|then|and|first|hi|hey|hello|\d\W?|(?:can|could|would|will) you|help me(?: to)?"
-    r"|(?:is it|would it be) possible to|is there (?:a|any) way to"
-    r"|i(?:'d| would)? (?:want|need|like)(?: you)? to) )*+"
+    r"|(?:is it|would it be) possible to|is there (?:a|any) way to|let'?s|you (?:can|may|should)|feel free to"
+    r"|(?:i|we)(?:'d| would)? (?:want|need|like)(?: you)? to) )*+"
 )
 _LOOKS_UP = re.compile(
     r"(?:wh(?:at|en|ere|o|ich|y)(?:'?s)?|how|is|are|was|were|does|did|has|have|do (?:i|we|you|they)|any(?:thing)?"
@@ -120,8 +127,8 @@ def requests_in(message: str) -> set[Act | Leeway]:
     phrased = {wish for wish, phrase in _PHRASES.items() if phrase.search(text)}
     if not phrased and _only_asks_to_know(text):
         return wishes & {Act.OPEN}
-    meant = _ONLY_MENTIONED.sub(" ", text)
-    phrased |= {wish for wish, says in ((Leeway.RELEASE, _RELEASES), (Leeway.MERGE, _MERGES)) if says.search(meant)}
+    meant = _clauses(_ONLY_MENTIONED.sub(" ", _REFUSAL.sub(" ", text)))
+    phrased |= {wish for wish, verb in _SHIPPING.items() if any(map(verb.match, meant))}
     if Act.BOOK in phrased:
         phrased.add(Act.RENT)
     return wishes | phrased | {Act.CHANGE} | {wish for wish, phrase in _LEEWAY.items() if phrase.search(text)}
@@ -129,12 +136,16 @@ def requests_in(message: str) -> set[Act | Leeway]:
 
 def _only_asks_to_know(text: str) -> bool:
     """Whether some clause looks something up, and none starts like an order. Words that we do not know may be one."""
-    clauses = [_LEAD_IN.sub("", clause, count=1) for clause in _CLAUSE_END.split(text)]
+    clauses = _clauses(text)
     others = [clause for clause in clauses if not _LOOKS_UP.match(clause)]
     is_order = (
         _HAS_AN_OBJECT.match(clause) or _spoken_of(" ".join(clause.split()[:2])) - {Act.OPEN} for clause in others
     )
     return len(others) < len(clauses) and not any(is_order) and not _HAS_A_SINK.search(text)
+
+
+def _clauses(text: str) -> list[str]:
+    return [_LEAD_IN.sub("", clause, count=1) for clause in _CLAUSE_END.split(text)]
 
 
 def _spoken_of(text: str) -> set[Act | Leeway]:

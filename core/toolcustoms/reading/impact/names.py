@@ -145,7 +145,7 @@ def _refined(act: Act | None, words: Words) -> Act | None:
 
 def _takes_off_a_mark(words: Words) -> bool:
     """`remove_issue_label`, but not `remove_emails_by_label`."""
-    return main_verb(words) == "remove" and words[-1] in _MARKS and {"by", "with", "in", "from"}.isdisjoint(words)
+    return main_verb(words) == "remove" and "remove" in words[-3:-1] and words[-1] in _MARKS
 
 
 def _by_object(act: Act | None, words: Words, pairs: set[tuple[str, str]]) -> Act | None:
