@@ -265,7 +265,7 @@ class Payer:
 
 @pytest.mark.parametrize("nameless", [lambda amount: amount, Payer(), Payer().__call__, functools.partial(Payer())])
 def test_a_callable_without_a_name_needs_one_where_the_policy_names_tools(nameless):
-    with pytest.raises(TypeError, match="pass tool="):
+    with pytest.warns(UserWarning, match="pass tool="):
         guard(Customs(policy=Policy(tools=TRANSFERS)))(nameless)
     guard(Customs(policy=Policy(tools=TRANSFERS)), tool="transfer")(nameless)
     guard(Customs())(nameless)

@@ -6,6 +6,7 @@ import copy
 import functools
 import inspect
 import os
+import warnings
 from collections.abc import AsyncIterator, Callable, Generator, Iterator, Mapping
 from fnmatch import fnmatchcase
 from numbers import Number
@@ -33,7 +34,7 @@ def guard(
 
     The function's name and docstring are its definition, unless `tool` gives another. With `on_block="refuse"` a
     stopped call returns the refusal text. A function given as `context` or `conversation` receives the arguments.
-    A partial is named after its function. Raises `TypeError` for a callable whose policy entry cannot be told.
+    A partial is named after its function. Warns of a callable whose policy entry cannot be told.
     """
     check_type("tool", tool, str | ToolSpec | None, "a name or a ToolSpec")
     gate = Gate(customs, **options)
@@ -114,7 +115,8 @@ def _tool_name(function: Callable[..., Any], customs: Customs) -> str:
     if not hasattr(function, "__name__") or name in ("<lambda>", "__call__"):
         globs = customs.policy.tools.keys() - {"*"}
         if globs and not any(fnmatchcase(name, glob) for glob in globs):
-            raise TypeError(f"{name} has no name of its own to look up in the policy; pass tool=NAME to guard")
+            problem = f"{name} has no name of its own, so no entry of the policy applies; pass tool=NAME to guard"
+            warnings.warn(problem, stacklevel=3)
     return name
 
 
