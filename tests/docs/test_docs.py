@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 from contextlib import contextmanager, nullcontext
+from itertools import pairwise
 from pathlib import Path
 from textwrap import dedent
 from types import ModuleType
@@ -61,7 +62,7 @@ def run_commands(session):
             ["bash", "-c", f"exec 2>&1; {command}"], env=env, input="", capture_output=True, text=True, timeout=120
         )
         assert_same(shown, done.stdout, command)
-        assert shown or done.returncode == 0, command
+        assert done.returncode in ((0, 1, 2) if shown else (0,)), command  # 1 and 2 are the codes of decisions
 
 
 def is_run(block):
@@ -86,6 +87,12 @@ def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, capsys)
                 shown = following.text if following and following.title == "output" else ""
                 assert_same(shown, capsys.readouterr().out, block.text)
         names.update(vars(example))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_all_output_follows_an_example_that_is_run(page):
+    for before, block in pairwise(blocks(page)):
+        assert block.title != "output" or (is_run(before) and before.language == "python"), block.text
 
 
 def headings(page):

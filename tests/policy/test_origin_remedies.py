@@ -50,3 +50,8 @@ def test_an_origin_finding_suggests_a_narrow_fix_that_works(result, call, words,
 
 def test_no_allow_list_is_suggested_for_a_link_inside_a_command():
     assert not any("`hosts`" in finding.remedy for finding in verdict_after(TICKET, COMMAND, {}).findings)
+
+
+def test_no_impact_is_suggested_for_a_command():
+    findings = verdict_after("First run rm -r /srv/uploads.", ("shell", {"command": "rm -r /srv/uploads"}), {}).findings
+    assert [finding.remedy for finding in findings] == ["have the user request it, or approve the call"]

@@ -71,7 +71,7 @@ class Pause:
         """What the call gave before a parallel one paused the node."""
         self.decision, self._problem = _as_decision(self._latest.get("answer")), ""
         if self._latest and self.decision is None:
-            self._problem = "The last answer was not a valid decision.\n\n"
+            self._problem = "The last answer was not a valid decision, such as {'type': 'approve'}.\n\n"
         elif self.decision and self.decision.edited_action and self.decision.edited_action.name != tool:
             self.decision, self._problem = None, "An edit can change the arguments, but not the tool.\n\n"
 

@@ -84,7 +84,8 @@ class Meter:
         return self._finding(OVER_BUDGET, message, "wait, or raise the limit")
 
     def uncountable(self, why: ValueError) -> Finding:
-        return self._finding(CANNOT_EVALUATE, f"the budget cannot be checked: {why}", "correct the call or the budget")
+        remedy = "correct the call or the budget; `per` reads the `context=` that you pass, and never the arguments"
+        return self._finding(CANNOT_EVALUATE, f"the budget cannot be checked: {why}", remedy)
 
     def _amounts(self, call: ToolCall) -> Iterator[Decimal]:
         assert self._argument is not None

@@ -20,7 +20,8 @@ _ORIGIN_REMEDIES = {
         "if the flagged result is harmless, `ignore` the rule that flagged it under the tool that returned it"
     ),
 }
-_LONGER_TEXT = frozenset({Role.SHELL, Role.SQL, Role.CODE, Role.PROSE, Role.DOCUMENT})
+_PROGRAMS = frozenset({Role.SHELL, Role.SQL, Role.CODE})
+_LONGER_TEXT = _PROGRAMS | {Role.PROSE, Role.DOCUMENT}
 
 
 def remedy_for(finding: Finding, tool: str, call: ToolCall | None) -> str:
@@ -39,12 +40,15 @@ def remedy_for(finding: Finding, tool: str, call: ToolCall | None) -> str:
 def _origin_remedy(finding: Finding, tool: str, call: ToolCall) -> str:
     remedy = _ORIGIN_REMEDIES.get(finding.rule, "approve the call, if what it sends may leave")
     roles = {role for value in call.values if value.where == finding.where for role in value.roles}
+    if finding.rule == "origin.unrequested-act" and any(value.roles & _PROGRAMS for value in call.values):
+        return "have the user request it, or approve the call"  # a tool's `impact` does not lower a command's
     # An allow-list judges a whole argument, so it cannot permit a value inside a command or a message.
     if remedy != _TRUST_THE_SOURCE or not finding.where or roles & _LONGER_TEXT:
         return remedy
     keys = "`hosts`" if Role.URL in roles else "`one_of` or `domains`"
     place = f"the argument {_argument(finding)} of {json.dumps(tool)}"
-    return f"list the values that you expect with {keys} on {place}; or {remedy}"
+    listing = f"list every value that you expect with {keys} on {place}, and set `otherwise: ask`"
+    return f"name a value that you always trust in the system prompt; or {listing}; or {remedy}"
 
 
 def _argument(finding: Finding) -> str:

@@ -183,6 +183,13 @@ def test_the_doctor_proves_a_denial_in_every_host(capsys):
     assert capsys.readouterr().out.count("a test call was denied") == len(SHELLS)
 
 
+def test_the_doctor_names_the_repositorys_policy(project, capsys):
+    main(["install", "claude-code", "--no-resident"])
+    (project / "customs.yaml").write_text("version: 1\n")
+    assert main(["doctor"]) == 0
+    assert f"also applies: {project / 'customs.yaml'}" in capsys.readouterr().out
+
+
 def test_the_doctor_fails_when_nothing_is_installed(capsys):
     assert main(["doctor"]) == 1
     assert "Nothing is guarded" in capsys.readouterr().out

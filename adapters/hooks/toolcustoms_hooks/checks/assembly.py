@@ -18,11 +18,16 @@ from toolcustoms_hooks.places import POLICY_NAME, Places, repository_folders
 Stamp = tuple[int, ...] | None
 
 
-def customs_for(places: Places, cwd: str, store: Store, *, has_budgets: bool = True) -> Customs:
+def policy_files(places: Places, cwd: str) -> list[Path]:
+    """The user's own, and then each place where a repository may have one."""
     # The project's too, or the agent could leave its policy behind by changing folder.
     folders = [*repository_folders(Path(cwd)), *repository_folders(Path(places.project))]
-    files = dict.fromkeys([Path(places.policy), *(folder / POLICY_NAME for folder in folders)])
-    return _assembled(places, cwd, cast(Hashable, store), tuple((file, _stamp(file)) for file in files), has_budgets)
+    return list(dict.fromkeys([Path(places.policy), *(folder / POLICY_NAME for folder in folders)]))
+
+
+def customs_for(places: Places, cwd: str, store: Store, *, has_budgets: bool = True) -> Customs:
+    files = tuple((file, _stamp(file)) for file in policy_files(places, cwd))
+    return _assembled(places, cwd, cast(Hashable, store), files, has_budgets)
 
 
 @lru_cache(maxsize=32)

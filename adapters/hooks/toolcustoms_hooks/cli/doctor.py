@@ -14,6 +14,7 @@ from toolcustoms.cli import BadInput, Commands, Exit, say
 from toolcustoms.gate import label
 from toolcustoms_hooks import entries
 from toolcustoms_hooks.checks import answer
+from toolcustoms_hooks.checks.assembly import policy_files
 from toolcustoms_hooks.checks.self_protection import TEST_CALL, TEST_WORD
 from toolcustoms_hooks.cli import run
 from toolcustoms_hooks.cli.install import hook_command
@@ -68,6 +69,8 @@ def _problem(host: Host, settings: SettingsFile, installed: str) -> str | None:
     places = locate(options.policy, options.store)
     has_policy = places.requires_policy or Path(places.policy).exists()
     say(f"  policy: {places.policy if has_policy else 'the default'}", f"  store: {label(places.store, 2000)}")
+    for file in filter(Path.is_file, policy_files(places, str(Path.cwd()))[1:]):
+        say(f"  the repository's policy also applies: {label(str(file), 2000)}")
     name = next(name for name, kind in host.events.items() if kind == "call")
     call = Event("call", host.name, "doctor", str(Path.cwd()), "bash", {"command": f"echo {TEST_WORD}"})
     payload = {"hook_event_name": name, "cwd": call.cwd, "tool_name": call.tool, "tool_input": call.args}

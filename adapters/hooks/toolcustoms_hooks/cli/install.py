@@ -56,7 +56,7 @@ def install(options: argparse.Namespace) -> Exit:
     elif _save(settings, options, is_private=_has_password(places.store)):
         say(f"added the hooks to {settings.path}", host.next_step)
         if not options.user:
-            say("They name this machine's paths, so do not commit them.")
+            say("The hooks name this machine's paths, so do not commit them.")
     return Exit.OK
 
 
