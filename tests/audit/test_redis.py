@@ -66,3 +66,10 @@ def test_a_cluster_or_a_sentinel_is_refused_by_name(server_with, tmp_path, mode)
         for url in (server.url, server.url.replace("redis", f"redis+{mode.lower()}")):
             with pytest.raises(StoreError, match=f"{mode} is not supported"):
                 open_store(url)
+
+
+def test_a_user_who_may_not_call_eval_can_load_a_script(server_with):
+    with server_with() as server:
+        server.client.execute_command("ACL", "SETUSER", "writer", "on", ">pw", "~*", "+@all", "-eval")
+        store = RedisStore(server.url.replace("//", "//writer:pw@"))
+        assert [store.append("x")] == list(store.read()[1])

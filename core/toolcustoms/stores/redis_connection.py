@@ -72,7 +72,7 @@ class Connection:
             try:
                 return self._exchange(("EVALSHA", _name_of(script), *given))[0]
             except self._errors.NoScriptError:  # so nothing has run
-                return self._exchange(("EVAL", script, *given))[0]
+                return self._exchange(("SCRIPT", "LOAD", script), ("EVALSHA", _name_of(script), *given))[1]
 
     def _exchange(self, *commands: Command) -> list[Any]:
         """Straight on a connection, since the client's own layers cost more than the trip."""
