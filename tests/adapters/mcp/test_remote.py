@@ -198,3 +198,33 @@ def test_a_call_is_not_sent_again_to_a_tool_that_changed_with_the_session(proxy_
     assert proxy.ask("tools/call", {"name": "add"})["result"].get("isError", False) == (
         description == sdk_server.POISON
     )
+
+
+@pytest.mark.parametrize("why", ["the tool's own", "the tool's own, with no ping", "expired"])
+def test_a_call_runs_once_after_a_404_that_has_its_id_and_speaks_of_a_session(proxy_to, why):
+    sessions, calls = [], []
+
+    def answer(request, body):
+        if "id" not in (sent := json.loads(body or "{}")):
+            return request.reply(b"", 202)
+
+        def not_found(code, text):
+            request.reply(message(id=sent["id"], error={"code": code, "message": text}).encode(), 404)
+
+        result = {"tools": [{"name": "add", "description": "Adds.", "inputSchema": {"type": "object"}}]}
+        if sent["method"] == "initialize":
+            sessions.append(f"session-{len(sessions)}")
+            result = GREETING
+        elif sent["method"] != "tools/list" and (why, request.headers["Mcp-Session-Id"]) == ("expired", "session-0"):
+            return not_found(-32001, "Session not found")
+        elif sent["method"] == "tools/call":
+            calls.append(sent["params"]["name"])
+            return not_found(-32602, "no training session 7")
+        elif sent["method"] == "ping" and "no ping" in why:
+            return not_found(-32601, "Method not found")
+        return request.reply(message(id=sent["id"], result=result).encode(), Mcp_Session_Id=sessions[-1])
+
+    proxy = proxy_to(answer)
+    proxy.ask("initialize", HELLO)
+    assert proxy.ask("tools/call", {"name": "add"})["error"]["message"] == "no training session 7"
+    assert (calls, len(sessions)) == (["add"], 2 if why == "expired" else 1)

@@ -24,6 +24,7 @@ from toolcustoms_mcp.wire import Json
 
 _log = logging.getLogger("toolcustoms")
 _HANDSHAKE_SECONDS = 30
+_IS_PROBE = "toolcustoms_probe"
 _NAMED_BY = {**inbound.NAME_BEARING_METHODS, **dict.fromkeys(("tasks/get", "tasks/update", "tasks/cancel"), "taskId")}
 
 
@@ -50,6 +51,7 @@ class _Session:
         self, client: httpx2.AsyncClient, incoming: Any, outgoing: Any, schema_of: Callable[[str], Any]
     ) -> None:
         self._incoming, self._outgoing, self._schema_of = incoming, outgoing, schema_of
+        self._client = client
         self._negotiated: dict[str, str] = {}
         self._initialize: Json | None = None
         self._expired: dict[Any, int] = {}
@@ -124,16 +126,35 @@ class _Session:
         request = response.request
         if response.status_code == 404 and request.method == "POST" and MCP_SESSION_ID in request.headers:
             message = json.loads(request.content)
-            is_request = "method" in message and "id" in message
-            if is_request and not _is_an_answer(await response.aread(), message["id"]):
+            is_request = "method" in message and "id" in message and _IS_PROBE not in request.extensions
+            if is_request and await self._has_expired(response, message["id"]):
                 self._expired[message["id"]] = request.extensions["toolcustoms_renewals"]
 
+    async def _has_expired(self, response: httpx2.Response, id: Any) -> bool:
+        """Some servers give a tool's own "not found" the status 404, with the request's id. That tool has run.
 
-def _is_an_answer(body: bytes, id: Any) -> bool:
-    """Some servers give a tool's own "not found" the status 404. That tool has run."""
+        Others put the id on the expiry too. Then a ping in the same session gets the same error.
+        """
+        answer = await _json_of(response)
+        if answer.get("id") != id:
+            return True
+        error = answer.get("error")
+        return "session" in str(error).lower() and error == await self._error_of_a_ping(response.request)
+
+    async def _error_of_a_ping(self, failed: httpx2.Request) -> Any:
+        headers = {name: failed.headers[name] for name in ("accept", MCP_SESSION_ID)} | self._negotiated
+        ping = {"jsonrpc": "2.0", "id": framing.new_id(), "method": "ping"}
+        with anyio.move_on_after(_HANDSHAKE_SECONDS), suppress(httpx2.HTTPError):
+            sent = self._client.stream("POST", failed.url, headers=headers, json=ping, extensions={_IS_PROBE: True})
+            async with sent as response:
+                return (await _json_of(response)).get("error") if response.status_code == 404 else None
+        return None
+
+
+async def _json_of(response: httpx2.Response) -> Mapping[str, Any]:
     with suppress(ValueError):
-        return wire.mapping(json.loads(body)).get("id") == id and b"session" not in body.lower()
-    return False
+        return wire.mapping(json.loads(await response.aread()))
+    return {}
 
 
 def _routing_headers(message: Json, schema_of: Callable[[str], Any]) -> dict[str, str]:
