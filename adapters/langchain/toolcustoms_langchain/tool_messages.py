@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import operator
 import re
 from collections.abc import Callable
 from functools import cached_property
@@ -24,6 +25,8 @@ NOTICE = {"toolcustoms": {"version": 1, "notice": True}}
 """The `response_metadata` of a message that holds our words in place of a tool's."""
 
 _GENERATED_ID = re.compile(r"lc_[0-9a-f-]{36}")
+_OVERWRITE_FIELDS = ("value", "__overwrite__")
+"""Where LangGraph's `Overwrite`, as an object or a dict, holds the new messages."""
 
 
 def is_notice(message: ToolMessage) -> bool:
@@ -108,32 +111,56 @@ def _is_wrapped(result: object) -> bool:
 
 
 def _map_contents(node: Any, change: Change, *, in_messages: bool = False) -> Any:
-    """Changes every message, in any of the forms that LangGraph takes."""
+    """Changes every message, in any of the forms that LangGraph takes. The rest of the state keeps its objects."""
     match node:
         case BaseMessage():
             content = change(node.content, getattr(node, "tool_call_id", None))
-            return node if content is node.content else node.model_copy(update={"content": content})
+            return node if content == node.content else node.model_copy(update={"content": content})
         case {"content": content} if isinstance(node, dict) and (in_messages or node.keys() & {"tool_call_id", "role"}):
-            return node | {"content": change(content, node.get("tool_call_id"))}
+            changed = change(content, node.get("tool_call_id"))
+            return node if changed == content else {**node, "content": changed}
+        case tuple(["messages", messages]):
+            return "messages", _map_contents(messages, change, in_messages=True)
         case str() if in_messages:
             return change(node, None)
         case tuple([str() as role, content]) if in_messages:
             return role, change(content, None)
-        case tuple(["messages", messages]):
-            return "messages", _map_contents(messages, change, in_messages=True)
-    if type(node) is dict:
-        return {key: _map_contents(value, change, in_messages=key == "messages") for key, value in node.items()}
-    if type(node) in (list, tuple):
-        return type(node)(_map_contents(item, change, in_messages=in_messages) for item in node)
+        case {"lc": 1, "type": "constructor", "kwargs": {"content": _} as kwargs} if isinstance(node, dict):
+            changed = _map_contents(kwargs, change, in_messages=True)  # a message from `dumpd`
+            return node if changed is kwargs else {**node, "kwargs": changed}
+        case list() | tuple():
+            items = [
+                _map_contents(_pair(item) if in_messages else item, change, in_messages=in_messages) for item in node
+            ]
+            if all(map(operator.is_, items, node)):
+                return node
+            return items if isinstance(node, list) else tuple(items)
+        case dict():
+            return {**node, **fields} if (fields := _changed_fields(node, change, in_messages)) else node
+        case BaseModel():
+            return _with_fields(node, list(type(node).model_fields), change, in_messages)
     if dataclasses.is_dataclass(node) and not isinstance(node, type):
-        return _with_fields(node, [field.name for field in dataclasses.fields(node)], change)
-    if isinstance(node, BaseModel):
-        return _with_fields(node, list(type(node).model_fields), change)
+        return _with_fields(node, [field.name for field in dataclasses.fields(node)], change, in_messages)
     return node
 
 
-def _with_fields(node: Any, names: list[str], change: Change) -> Any:
-    changed = copy.copy(node)
-    for name in names:
-        object.__setattr__(changed, name, _map_contents(getattr(node, name), change, in_messages=name == "messages"))
+def _pair(message: Any) -> Any:
+    """Among messages, LangGraph reads `[role, content]` as it does the tuple."""
+    match message:
+        case list([str() as role, content]):
+            return role, content
+    return message
+
+
+def _changed_fields(fields: dict[Any, Any], change: Change, in_messages: bool) -> dict[Any, Any]:
+    holding_messages = ("messages", *_OVERWRITE_FIELDS) if in_messages else ("messages",)
+    mapped = {key: _map_contents(value, change, in_messages=key in holding_messages) for key, value in fields.items()}
+    return {key: value for key, value in mapped.items() if value is not fields[key]}
+
+
+def _with_fields(node: Any, names: list[str], change: Change, in_messages: bool) -> Any:
+    fields = _changed_fields({name: getattr(node, name) for name in names}, change, in_messages)
+    changed = copy.copy(node) if fields else node
+    for name, value in fields.items():
+        object.__setattr__(changed, name, value)
     return changed
