@@ -53,16 +53,15 @@ def spend(
             return None
         return policy.enforces(call.tool.name, rule, meter.entry.mode)
 
-    scope, before = _scope(inspection.counted or inspection), {}
-    if inspection.counted:
-        before = raised_totals(inspection, inspection.counted)
-        meters = [meter for meter in meters if meter.prefix in before]
+    scope, counted = _scope(inspection.counted or inspection), inspection.counted
+    already = raised_totals(inspection, counted) if counted else {meter.prefix: 0 for meter in meters}
+    meters = [meter for meter in meters if meter.prefix in already]
     findings: list[Finding] = []
     claims: list[Claim] = []
     for meter in meters:
         try:
             claim = meter.claim(call, scope, digest)
-            claims.append(claim._replace(amount=claim.amount - before[meter.prefix]) if before else claim)
+            claims.append(claim._replace(amount=claim.amount - already[meter.prefix]))
         except ValueError as why:
             if (enforced := stops(meter, CANNOT_EVALUATE)) is not None:
                 findings.append(replace(meter.uncountable(why), enforced=enforced))
@@ -90,10 +89,16 @@ def raised_totals(inspection: Inspection, counted: Inspection) -> dict[str, int]
     raised = {}
     for meter in inspection.policy.meters(inspection.call.tool.name) if inspection.call else ():
         if meter.measure == "total":
-            now, then = amount(meter, inspection.call), amount(meter, counted.call)
-            if now != then and (now is None or now > (then or 0)):
-                raised[meter.prefix] = then or 0
+            now, earlier = amount(meter, inspection.call), [amount(meter, each.call) for each in _layers(counted)]
+            highest = max(each or 0 for each in earlier)  # lowering an amount gives nothing back
+            if now not in earlier and (now is None or now > highest):
+                raised[meter.prefix] = highest
     return raised
+
+
+def _layers(inspection: Inspection) -> list[Inspection]:
+    """The call as each guard saw it, from the outermost."""
+    return [*_layers(inspection.counted), inspection] if inspection.counted else [inspection]
 
 
 def _scope(inspection: Inspection) -> dict[str, Any]:
