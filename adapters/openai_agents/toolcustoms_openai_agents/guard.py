@@ -22,7 +22,7 @@ Outcome = Cleared | CallBlocked
 
 _NOT_ASKED = (
     NotApprovedReason.NO_APPROVER,
-    "an approval given in advance, or for other reasons, does not answer this ask",
+    "an approval given in advance, or for other reasons, does not answer this approval request",
 )
 _ANOTHER_ASK = NotApprovedReason.WRONG_CALL, "the call or its reasons changed during the pause"
 

@@ -1,4 +1,4 @@
-"""The asks that a paused run is waiting on, kept in its `RunState`."""
+"""The approval requests that a paused run is waiting on, kept in its `RunState`."""
 
 from __future__ import annotations
 
@@ -82,7 +82,7 @@ def resume_value(customs: Customs, state: RunState[Any, Any]) -> RunState[Any, A
     asks = [(item, [ask.id for _, ask in _asks_about(state, item)]) for item in state.get_interruptions()]
     answers = customs.approvals.answers(id for _, ids in asks for id in ids)
     if not answers:
-        raise ValueError("the run is not paused on an ask of toolcustoms")
+        raise ValueError("the run is not paused on an approval request from toolcustoms")
     for item, ids in asks:
         if ids:  # of several guards on one tool, a no comes first
             answer(state, item, min((answers[id] for id in ids), key=bool))

@@ -22,7 +22,7 @@ def resume_value(customs: Customs, messages: Sequence[ModelMessage]) -> Deferred
         raise TypeError("resume_value takes the paused run's messages, such as result.all_messages()")
     asks = {call: id for call, ticket in history.open_tickets(messages).items() if (id := ask_id(ticket))}
     if not asks:
-        raise ValueError("the run is not paused on an ask of toolcustoms")
+        raise ValueError("the run is not paused on an approval request from toolcustoms")
     answers, results = customs.approvals.answers(asks.values()), DeferredToolResults()
     for call, id in asks.items():
         approval = answers[id]

@@ -34,7 +34,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--record-args", action="store_true", help="keep masked arguments in the audit trail")
     parser.add_argument("--pins", metavar="FILE", help="a lock file from `toolcustoms-mcp pin`")
     parser.add_argument(
-        "--queue", action="store_true", help="hold asks in the store's queue, and do not ask the client"
+        "--queue", action="store_true", help="hold approval requests in the store's queue, and do not ask the client"
     )
     parser.add_argument("--conversation", metavar="NAME", help="share it with other proxies that use the same store")
     parser.add_argument(
