@@ -1,4 +1,4 @@
-"""An ask as a LangGraph interrupt, in the `per_call` format of LangChain's human-in-the-loop middleware.
+"""An approval request as a LangGraph interrupt, in the `per_call` format of LangChain's human-in-the-loop middleware.
 
 LangGraph hands out answers in the order that calls ask for them, which is a race between parallel calls. Here an answer
 belongs to the call named in the saved interrupt that it answers. It is stamped with that call and its ticket, and the
@@ -66,7 +66,8 @@ class Pause:
         self._stamps = [stamp for stamp in map(_stamp_of, task.answers) if stamp and stamp["call_id"] == call_id]
         self._latest = self._stamps[-1] if self._stamps else {}
         self.ticket: dict[str, Any] | None = self._latest.get("ticket")
-        self.restart: str | None = self._latest.get("restart")
+        self.restart = " ".join(stamp["restart"] for stamp in self._stamps if "restart" in stamp)
+        """Every guard's tokens. An outer guard's is on an earlier stamp than the answer to an inner guard."""
         self.result: ToolMessage | None = self._latest.get("result")
         """What the call gave before a parallel one paused the node."""
         self.decision, self._problem = _as_decision(self._latest.get("answer")), ""
@@ -96,7 +97,7 @@ class Pause:
 
     def keep_restart(self, token: str | None) -> None:
         if self._latest and token:
-            self._latest["restart"] = token
+            self._latest["restart"] = f"{self._latest.get('restart', '')} {token}".strip()
             self._task.save_answers()
 
     def consume_answers(self) -> HumanDecision | None:
@@ -140,7 +141,7 @@ def resume_value(customs: Customs, interrupts: Iterable[Interrupt]) -> Command[A
     stamps = {each.id: _stamp_of(each.value) for each in interrupts}
     asks = {key: id for key, stamp in stamps.items() if stamp and (id := ask_id(stamp["ticket"]))}
     if not asks:
-        raise ValueError("the graph is not paused on an ask of toolcustoms")
+        raise ValueError("the graph is not paused on an approval request from toolcustoms")
     answers = customs.approvals.answers(asks.values())
     return Command(resume={key: _decision(answers[id]) for key, id in asks.items()})
 

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, NoReturn, Unpack
+from typing import Any, NamedTuple, NoReturn, Unpack
 
 from pydantic import ValidationError
 from pydantic_ai import RunContext, SkipToolExecution, ToolDefinition, ToolDenied
@@ -29,11 +29,23 @@ Args = dict[str, Any]
 Run = RunContext[Any]
 
 
+class _Checked(NamedTuple):
+    """A result or an error that the model may read."""
+
+    value: Any
+    text: str
+    """Its `repr` at the time, since a capability may change it in place."""
+    args: Args | None
+
+    def covers(self, value: Any) -> bool:
+        return value is self.value and repr(value) == self.text
+
+
 class Guard:
     def __init__(self, customs: Customs, **options: Unpack[GateOptions]) -> None:
         verify_pydantic_ai()
         self._gate = Gate(customs, read_dialogue, **options)
-        self._returned: dict[tuple[str | None, str | None], list[Any]] = {}
+        self._returned: dict[tuple[str | None, str | None], list[_Checked]] = {}
         """The checked results of each call that is inside `around_capabilities`, by run and call id."""
 
     async def shown_definition(self, definition: ToolDefinition) -> ToolDefinition:
@@ -53,7 +65,13 @@ class Guard:
         return await self._gate.astub(instructions.spec) is not None
 
     async def call(self, tool: Target, args: Args, ctx: Run, run: Callable[[Args], Awaitable[Any]]) -> Any:
-        args = listed(args)
+        try:
+            return await self._call(tool, listed(args), ctx, run)
+        except (ModelRetry, ToolFailed, ValidationError) as error:  # a refusal, or an error that was checked
+            self._checked(error, ctx, None)
+            raise
+
+    async def _call(self, tool: Target, args: Args, ctx: Run, run: Callable[[Args], Awaitable[Any]]) -> Any:
         spec, shown = tool.spec, tool.shown(args)
         edited_to: Mapping[str, Any] | None = None
 
@@ -70,7 +88,7 @@ class Guard:
             self._refuse(error)
         if cleared.repeated:
             async with cleared:
-                return self._checked(await run(args), ctx)
+                return self._checked(await run(args), ctx, shown)
         try:
             async with cleared:
                 with calling_tool(ctx):
@@ -81,17 +99,14 @@ class Guard:
                     edited_to = override.args_as_dict()
                 kept = {"edited_to": edited_to} if cleared.approved and edited_to is not None else {}
                 history.write_note(ctx, spec.name, restart=cleared.suspend(), **kept)
+            elif (restart := cleared.suspend()) and cleared.approved:  # it is neither counted nor asked about again
+                history.keep_restart(ctx, spec.name, restart)
             raise
         except SkipToolExecution as skip:
             skip.result = await self.result(spec, skip.result, ctx, shown)
             raise
         except (ModelRetry, ToolFailed, ValidationError) as error:
-            text = error.json(include_url=False) if isinstance(error, ValidationError) else error.message
-            shown_text, notice = await self.check(spec, text, ctx, ctx.tool_call_id, shown)
-            if notice:
-                raise ToolFailed(notice) from None
-            if shown_text is not text:
-                raise (ToolFailed if isinstance(error, ToolFailed) else ModelRetry)(shown_text) from None
+            await self._check_error(spec, error, ctx, shown)
             raise
         except Exception:  # it is deferred, or a capability may make a result of the error
             history.check_result_later(ctx, spec.name)
@@ -99,28 +114,46 @@ class Guard:
         return await self.result(spec, result, ctx, shown)
 
     async def around_capabilities(self, definition: ToolDefinition, ctx: Run, run: Callable[[], Awaitable[Any]]) -> Any:
-        """Checks a result that another capability gives in place of the tool's, such as from a cache or of an error."""
+        """Checks what another capability makes of the tool's result, or gives in its place, such as from a cache."""
         call = (ctx.run_id, ctx.tool_call_id)
         if call in self._returned:  # this is the inner of our two places in the chain
             return await run()
         returned = self._returned[call] = []
+
+        def is_checked(value: Any) -> bool:
+            return any(each.covers(value) for each in returned)
+
+        async def readable_result(result: Any) -> Any:
+            if is_checked(result) or isinstance(result, ToolDenied):
+                return result
+            if history.read_note(ctx, ctx.tool_call_id).get("deferred"):
+                history.write_note(ctx, definition.name)  # so that `settle` does not check it again
+            return await self.result(to_spec(definition), result, ctx, returned[-1].args if returned else None)
+
         try:
-            try:
-                result = await run()
-            except SkipToolExecution as skip:
-                if not returned or skip.result is not returned[-1]:
-                    skip.result = await self._in_its_place(definition, skip.result, ctx)
-                raise
-            return result if returned else await self._in_its_place(definition, result, ctx)
+            result = await run()
+        except SkipToolExecution as skip:
+            skip.result = await readable_result(skip.result)
+            raise
+        except (ModelRetry, ToolFailed, ValidationError) as error:
+            if not is_checked(error):
+                await self._check_error(to_spec(definition), error, ctx, None)
+            raise
+        else:
+            return await readable_result(result)
         finally:
             self._returned.pop(call, None)
 
-    async def _in_its_place(self, definition: ToolDefinition, result: Any, ctx: Run) -> Any:
-        if isinstance(result, ToolDenied):
-            return result
-        if history.read_note(ctx, ctx.tool_call_id).get("deferred"):
-            history.write_note(ctx, definition.name)  # so that `settle` does not check it again
-        return await self.result(to_spec(definition), result, ctx, None)
+    async def _check_error(
+        self, spec: ToolSpec, error: ModelRetry | ToolFailed | ValidationError, ctx: Run, args: Args | None
+    ) -> None:
+        """Raises another in its place, unless the model may read it as it is."""
+        text = error.json(include_url=False) if isinstance(error, ValidationError) else error.message
+        shown_text, notice = await self.check(spec, text, ctx, ctx.tool_call_id, args)
+        if notice:
+            raise ToolFailed(notice) from None
+        if shown_text is not text:
+            raise (ToolFailed if isinstance(error, ToolFailed) else ModelRetry)(shown_text) from None
 
     async def result(self, spec: ToolSpec, result: Any, ctx: Run, args: Args | None) -> Any:
         """What the model may read of it."""
@@ -128,10 +161,11 @@ class Guard:
         result, notice = await self.check(spec, result, ctx, ctx.tool_call_id, args)
         if notice:
             result = ToolReturn(notice, metadata=result.metadata) if isinstance(result, ToolReturn) else notice
-        return self._checked(result, ctx)
+        return self._checked(result, ctx, args)
 
-    def _checked(self, result: Any, ctx: Run) -> Any:
-        self._returned.get((ctx.run_id, ctx.tool_call_id), []).append(result)
+    def _checked(self, result: Any, ctx: Run, args: Args | None) -> Any:
+        if (returned := self._returned.get((ctx.run_id, ctx.tool_call_id))) is not None:
+            returned.append(_Checked(result, repr(result), args))
         return result
 
     async def check(
@@ -203,7 +237,8 @@ class Guard:
         made, edited = history.model_call(ctx, call_id), _override(ctx) is not None
         approval = approval_of(ctx)
         begin = partial(self._gate.abegin, spec, call_id=call_id, run=ctx, ticket=ticket, edit=offered)
-        if made and edited and ticket and not note.get("edited"):
+        outer = Cleared.around(self._gate.customs, spec.name, call_id)  # which may have taken the edit already
+        if made and edited and ticket and not note.get("edited") and not (outer and outer.edited):
             step = await begin(tool.asked(made, ctx), answer=Answer(approval, edited_args=shown))
             if isinstance(step, Question):
                 await self._pause(step, spec, ctx)

@@ -30,6 +30,12 @@ def write_note(ctx: RunContext[Any], tool: str, **note: Any) -> None:
         response.metadata = {**(response.metadata or {}), KEY: {"version": NOTES_VERSION, "calls": calls, **run}}
 
 
+def keep_restart(ctx: RunContext[Any], tool: str, token: str) -> None:
+    """Beside an inner guard's ticket, and the tokens of any guards in between."""
+    note = {"tool": tool} | read_note(ctx, ctx.tool_call_id)
+    write_note(ctx, **note | {"restart": f"{note.get('restart') or ''} {token}".strip()})
+
+
 def check_result_later(ctx: RunContext[Any], tool: str) -> None:
     """For a call whose result will reach the history by another way than the tool's return."""
     write_note(ctx, tool, deferred=True)

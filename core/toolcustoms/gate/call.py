@@ -9,8 +9,8 @@
 
 1. Only `commit` makes a `Cleared`, and a tool runs only with one.
 2. A call is recorded once, and counted once in its budgets, however often it is resumed or guarded.
-3. A yes counts for one ask, about one call with those arguments, once and in time. A tool that pauses by itself
-   is still in that call when it restarts.
+3. A yes counts for one ask, about one call with those arguments, once and in time. A tool that pauses by itself,
+   or that an inner guard pauses, is still in that call when it restarts.
 4. A block wins over any answer, and a no stands whatever has changed since.
 """
 
@@ -20,17 +20,17 @@ import time
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
-from toolcustoms.engine import Caller, HasEngine, Inspection, engine_of, name_of
+from toolcustoms.engine import Caller, Engine, HasEngine, Inspection, engine_of, name_of
 from toolcustoms.engine.outages import store_guard
 from toolcustoms.engine.spending import raised_totals
 from toolcustoms.errors import NotApprovedReason
-from toolcustoms.gate.approval import Answer
+from toolcustoms.gate.approval import Answer, Approval
 from toolcustoms.gate.arguments import Args, Edit
 from toolcustoms.gate.asks import Ask
 from toolcustoms.gate.cleared import Cleared, commit, outer_guards
 from toolcustoms.gate.question import Question, unless_withdrawn
 from toolcustoms.gate.restarts import Restart, find_restart, use_restart
-from toolcustoms.gate.tickets import PausedCall, Ticket, reasons_of
+from toolcustoms.gate.tickets import PausedCall, Ticket, ask_id, reasons_of
 from toolcustoms.reading.masking import MASK
 from toolcustoms.records import Decision, Subject, ToolSpec
 
@@ -69,15 +69,20 @@ def decide(
 
     # Guarding twice records and asks once. The inner guard still looks, since validation may have added values.
     outer = Cleared.around(customs, name_of(tool), caller.call_id)
-    if outer and _goes_further(inspection, counted := outer._inspection):
-        inspection = _in_first_context(inspection, counted.caller.context)._replace(guards=(guard,), counted=counted)
-    elif outer and _is_covered(inspection, outer):
-        return commit(customs, inspection, args, repeated=True)
+    if outer:
+        counted = outer._inspection
+        inner = _in_first_context(inspection, counted.caller.context)._replace(counted=counted)
+        if _goes_further(inspection, counted):
+            inspection = inner._replace(guards=(guard,))
+        elif _is_covered(inspection, outer):
+            return commit(customs, inner, args, covered_by=outer)
 
     with store_guard(inspection.verdict.tool):
         ask = saved and Ask.find(
             engine.store, PausedCall.of(engine, inspection), saved.ticket, is_declined=saved.says_no
         )
+        if saved and saved.answer and saved.says_no:
+            _decline_further_in(engine, inspection, saved.ticket, saved.answer.approval, ask)
         if saved and saved.restart and (restarted := _restart(customs, inspection, args, saved)):
             return restarted
         step = _resume(customs, inspection, args, edit, saved, ask) if saved and ask else None
@@ -148,7 +153,7 @@ def _restart(customs: HasEngine, inspection: Inspection, args: Args, saved: Save
         args = edited_args
         inspection = engine.examine(Subject.CALL, inspection.call.tool, args, inspection.caller)
     restart = find_restart(engine, inspection)
-    if restart is None or restart.token != saved.restart or restart.approved_for is None:
+    if restart is None or restart.token not in (saved.restart or "").split() or restart.approved_for is None:
         return None
     inspection = _counted_before(inspection._replace(guards=guards), restart)
     inspection = engine.controls.apply(_in_first_context(inspection, restart.context), counts=False)
@@ -158,6 +163,17 @@ def _restart(customs: HasEngine, inspection: Inspection, args: Args, saved: Save
         return None
     inspection = inspection._replace(verdict=replace(inspection.verdict, sequence=restart.inspection))
     return commit(customs, inspection, args, approved=True, edited=edited_args is not None)
+
+
+def _decline_further_in(
+    engine: Engine, inspection: Inspection, ticket: Args | None, no: Approval, own: Ask | None
+) -> None:
+    """A no to an inner guard's ask stops at this guard, whose earlier yes must then not restart the call."""
+    restart = find_restart(engine, inspection)
+    if restart and restart.approved_for is not None:
+        use_restart(engine, restart)
+        if (id := ask_id(ticket)) and own and id != own.ticket.id and (inner := Ask.load(engine.store, id)):
+            inner.decline(no)
 
 
 def _in_first_context(inspection: Inspection, stored: Args | None) -> Inspection:

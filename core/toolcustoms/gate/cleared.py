@@ -29,7 +29,7 @@ def commit(
     *,
     approved: bool = False,
     edited: bool = False,
-    repeated: bool = False,
+    covered_by: Cleared | None = None,
 ) -> Cleared:
     """The point after which a call runs."""
     engine, verdict, caller = engine_of(customs), inspection.verdict, inspection.caller
@@ -37,8 +37,8 @@ def commit(
         with logging_failure("the start of an approved call"):
             started = {"inspection": json.dumps(verdict.sequence)}
             engine.store.put_state(_running_key(engine, verdict.tool, caller), started, _LONGEST_RUN_SECONDS)
-    cleared = Cleared(customs, inspection, args, approved=approved, repeated=repeated)
-    cleared.edited = edited
+    cleared = Cleared(customs, inspection, args, approved=approved, repeated=covered_by is not None)
+    cleared.edited, cleared._covered_by = edited, covered_by
     return cleared
 
 
@@ -63,6 +63,7 @@ class Cleared:
         """Whether an outer guard cleared this very call. That guard also checks the result."""
         self._engine, self._inspection = engine_of(customs), inspection
         self._token: Token[Cleared | None] | None = None
+        self._covered_by: Cleared | None = None
         self._covers_another = True
         self._is_unfinished, self._finishing = approved and not repeated, threading.Lock()
 
@@ -77,6 +78,8 @@ class Cleared:
 
     def answers(self, verdict: Verdict, args: Args) -> bool:
         """Whether a person approved this call for these reasons, with none of its arguments since replaced."""
+        if self._covered_by:
+            return self._covered_by.answers(verdict, args)
         shown = {(finding.rule, finding.where) for finding in self.verdict.findings}
         return (
             self.approved

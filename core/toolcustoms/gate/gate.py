@@ -151,7 +151,7 @@ class Gate:
 
         After the pause, pass the question's `ticket` from the saved state, and the person's `answer`. A shared store
         can stand in for the ticket of a call's first ask. An ask stays open even if its call would now be allowed.
-        `restart` is from `Cleared.suspend`.
+        `restart` is from `Cleared.suspend`. If several guards have suspended the call, join their tokens with spaces.
         """
         return self._decide(tool, args, self._read(call_id, run), edit, Saved(ticket, answer, restart))
 
