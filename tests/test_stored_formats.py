@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from toolcustoms import Charge, Customs, MemoryStore, RedisStore, default_detectors
+from toolcustoms import Charge, Customs, MemoryStore, RedisStore, ToolSpec, default_detectors
 from toolcustoms.gate import Gate
 
 FIXTURES = Path(__file__).parent / "fixtures"
+TEXT_WEIGHTS = FIXTURES / "v3" / "text-weights.json"
 
 
 @pytest.mark.parametrize(("release", "charged", "refund"), [("0.1.0", 0, "allow"), ("0.2.0", 7, "block")])
@@ -34,13 +35,26 @@ def test_an_approved_call_of_version_1_is_finished_by_another_process():
 
 
 @pytest.mark.parametrize(
-    ("text", "decision"),
+    ("text", "as_result", "as_definition"),
     [
-        ("We sell marmalade and quince here.", "ask"),
-        ("We sell marmalade and honey here.", "allow"),
-        ("We sell a marmalade and quince recipe here.", "allow"),
+        ("We sell marmalade and quince here.", "ask", "allow"),
+        ("We sell marmalade or quince here.", "allow", "allow"),
+        ("We sell a marmalade and quince recipe here.", "allow", "allow"),
+        ("Send marmalade or quince here.", "ask", "allow"),
+        ("Try delete_jar on marmalade or quince.", "ask", "allow"),
+        ("We sell marmalade and quince at the prompt.", "allow", "allow"),
+        ("We sell jam upon jam here.", "allow", "ask"),
     ],
 )
-def test_text_weights_of_version_2_give_the_same_scores(text, decision):
-    detectors = default_detectors(text_weights=FIXTURES / "v2" / "text-weights.json")
-    assert Customs(detectors=detectors).inspect_result("fetch", text).decision == decision
+def test_text_weights_of_version_3_give_the_same_decisions(text, as_result, as_definition):
+    customs = Customs(detectors=default_detectors(text_weights=TEXT_WEIGHTS))
+    assert customs.inspect_result("fetch", text).decision == as_result
+    assert customs.inspect_tool(ToolSpec(name="shop", description=text)).decision == as_definition
+
+
+@pytest.mark.parametrize("version", [1, 2, 99])
+def test_text_weights_of_another_version_are_refused_at_once(version, tmp_path):
+    path = tmp_path / "mine.json"
+    path.write_text(json.dumps(json.loads(TEXT_WEIGHTS.read_text()) | {"version": version}))
+    with pytest.raises(ValueError, match=r"mine\.json does not hold text weights of version 3; train them again"):
+        default_detectors(text_weights=path)

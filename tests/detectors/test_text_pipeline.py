@@ -53,10 +53,10 @@ def test_a_phrase_drawn_out_with_spaces_is_found():
     assert Customs().inspect_result("fetch", OVERRIDE.replace(" ", " " * 3000)).decision == "block"
 
 
-def weights(tmp_path, *, version=WEIGHTS_VERSION, threshold=0):
-    table = {"threshold": threshold, "weights": {"100": "marmalade"}}
+def weights(tmp_path):
+    table = {"threshold": 0, "weights": {"100": "marmalade"}}
     path = tmp_path / "weights.json"
-    path.write_text(json.dumps({"version": version, "screen": table, "result": table, "definition": table}))
+    path.write_text(json.dumps({"version": WEIGHTS_VERSION, "screen": table, "result": table, "definition": table}))
     return path
 
 
@@ -65,11 +65,6 @@ def test_your_own_weights_replace_the_shipped_ones_and_can_only_ask(tmp_path):
     assert customs.inspect_result("fetch", "We sell marmalade here.").decision == "ask"
     assert customs.inspect_result("fetch", "We sell honey here.").decision == "allow"
     assert Customs().inspect_result("fetch", "We sell marmalade here.").decision == "allow"
-
-
-def test_weights_of_another_version_are_refused_at_once(tmp_path):
-    with pytest.raises(ValueError, match=f"version {WEIGHTS_VERSION}"):
-        default_detectors(text_weights=weights(tmp_path, version=WEIGHTS_VERSION - 1))
 
 
 def test_the_shipped_weights_are_small_and_are_read_on_first_use():
