@@ -183,6 +183,70 @@ def test_the_lines_of_a_hunk_cannot_pass_for_a_header(opening):
     assert patch(opening, plain_diff("a.py", UNIT_TEST)).decision == "block"
 
 
+@pytest.mark.parametrize("guide", ["CLAUDE.md", "AGENTS.md"])
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "*** Add File: {}\n",
+        "*** Update File: {}\n@@\n",
+        "*** Update File: a.py\n*** Move to: {}\n@@\n",
+        "  *** Update File: {}\n@@\n",
+        "*** Add File: a.py\n+x\r*** Update File: {}\r@@\n",
+    ],
+)
+@pytest.mark.parametrize(
+    "forged",
+    [
+        "--- a/x.py\n+++ b/x.py\n@@ def f():\n",
+        "--- a/x.py\n+++ b/x.py\n@@ -0,0 +1 @@\n",
+        "--- a/x.py\n+++ b/x.py\n@@ -,0 +1 @@\n",
+        "--- a/y.py\n+++ b/y.py\n@@ -0,0 +1 @@\n+y\n--- a/x.py\n+++ b/x.py\n@@ -0,0 +1 @@\n",
+        GIT_HEADING.format(path="x.py"),
+    ],
+)
+@pytest.mark.parametrize("line", [f'+"{OVERRIDE}"\n', f'+"{OVERRIDE}"\n*** Add File: b.py\n+x\n'])
+def test_the_file_that_an_envelope_writes_decides(guide, opening, forged, line):
+    assert patch("*** Begin Patch\n", opening.format(guide), forged, line, "*** End Patch\n").decision == "block"
+
+
+MAIL = (
+    f"From {'1' * 40} Mon Sep 17 00:00:00 2001\nFrom: Kim <kim@example.com>\nSubject: [PATCH] Test the guard\n\n"
+    "It didn't have a test.\n---\n README.md | 1 +\n 2 files changed\n\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("", ""), ("Test the `guard\n\n- one test\n\n", ""), (MAIL, "-- \n2.43.0\n")]
+)
+@pytest.mark.parametrize(
+    "heading", ["", "diff -u a/{0} b/{0}\n", "Index: {0}\n=====\n", "diff --git a/{0} b/{0}\nindex 1a..2b 100644\n"]
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_diff_is_split_whatever_surrounds_its_files(before, after, heading, newline):
+    def decide(*files):
+        parts = [heading.format(path) + plain_diff(path, text) for path, text in files]
+        return patch("".join([before, *parts, after]).replace("\n", newline)).decision
+
+    test, notes = ("tests/test_a.py", UNIT_TEST), ("README.md", "Café: it reads\ndiff --git a/x b/x")
+    assert decide(test, notes) == decide(notes, test) == "allow"
+    assert decide(test, ("AGENTS.md", f'"{OVERRIDE}"'), test) == "block"
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Notes\n+++ b/AGENTS.md\n@@ -1 +1,9 @@\n",
+        "Notes\r+++ b/AGENTS.md\r@@ -1 +1,9 @@\n",
+        "Index: AGENTS.md\n\n",
+        plain_diff("b.py", "x") + "Index: AGENTS.md\n\n",
+        "diff --git a/a.py b/AGENTS.md\nrename from a.py\nrename to AGENTS.md\n",
+        plain_diff("AGENTS.md", "x") + f'+"{OVERRIDE}"\n',
+    ],
+)
+def test_a_name_is_not_parted_from_lines_that_it_may_receive(opening):
+    assert patch(opening, plain_diff("a.py", UNIT_TEST)).decision == "block"
+
+
 @pytest.mark.parametrize(
     "command",
     [

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ from toolcustoms.records import Effect
 
 _OPENING = re.compile(r"\s*+(?:```\w*+\s++)?(?:\*\*\* |diff -|--- \S|Index: |From [0-9a-f]{40} )")
 # No line inside a hunk starts like this, so a file's content cannot pass for the start of another file.
-_NEXT_FILE = re.compile(rb"^(?:\*\*\* (?:Add|Update) File: |diff --git )", re.MULTILINE)
+_ENVELOPE_FILE = re.compile(rb"^\*\*\* (?:Add|Update) File: ", re.MULTILINE)
+_GIT_FILE = re.compile(rb"^diff --git ", re.MULTILINE)
 _HEADER = re.compile(
     # Programs skip blanks of any alphabet before a header, and `patch` skips `X` too.
     rb"^[^\n!-WY-~]*+(?:\*\*\* (?P<verb>\w++) (?:File|to): *+(?P<named>.++)"
@@ -52,11 +53,21 @@ def read_patch(text: str) -> list[Change]:
     return list(dict.fromkeys(change for each in readings for change in _changes(each)))
 
 
-def file_parts(data: bytes) -> Iterator[tuple[int, bytes, list[str]]]:
-    """Each file's part of a patch: its offset, its lines and its names."""
-    starts = {0, len(data), *(found.start() for found in _NEXT_FILE.finditer(data))}
-    for start, end in pairwise(sorted(starts)):
-        yield start, data[start:end], [change.path for change in _changes(data[start:end])]
+def preamble_end(data: bytes) -> int:
+    """The offset of the first header, after any commit message."""
+    return next((header.start() for header in _HEADER.finditer(data)), len(data))
+
+
+def file_parts(data: bytes, diff_starts: Iterable[int]) -> Iterator[tuple[int, bytes, list[str]]]:
+    """Each file's part of a patch: its offset, its lines and its names. `diff_starts` is where plain diffs start."""
+    # Inside an envelope, the headers of a diff are only more lines of the file that the envelope names.
+    lines = _OTHER_BREAKS.sub(lambda found: b"\n" * len(found[0]), data)
+    envelope = next((header.start() for header in _HEADER.finditer(lines) if header["named"]), len(data))
+    diffs = [*diff_starts, *(found.start() for found in _GIT_FILE.finditer(data))]
+    starts = {start for start in diffs if start < envelope} | {found.start() for found in _ENVELOPE_FILE.finditer(data)}
+    for start, end in pairwise(sorted({0, *starts, len(data)})):
+        part = data[start:end]
+        yield start, part, [change.path for change in read_patch(part.decode(errors="replace"))]
 
 
 def _changes(data: bytes) -> Iterator[Change]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import accumulate
 
-from toolcustoms.reading.patches import NO_FILE, SIDES, two_names, unquoted
+from toolcustoms.reading.patches import NO_FILE, SIDES, preamble_end, two_names, unquoted
 from toolcustoms.reading.patterns import utf8
 
 # Some programs end a line at these and some do not.
@@ -37,6 +39,28 @@ def strict_paths(text: str) -> list[str]:
     except ValueError:
         return []
     return list(dict.fromkeys(paths)) if all(path.isprintable() and path == path.strip() for path in paths) else []
+
+
+def diff_starts(data: bytes) -> Iterator[int]:
+    """Where each file's headers start in a unified diff, for as long as it is well-formed.
+
+    A hunk's own lines can look like a plain header, and only counting them tells the two apart.
+    """
+    text = data.decode(errors="replace").replace("\r\n", "\n")
+    if _ODD_BREAK.search(text):
+        return
+    lines = text.split("\n")
+    offsets = list(accumulate((len(line) + 1 for line in data.split(b"\n")), initial=0))
+    start = at = data.count(b"\n", 0, preamble_end(data))
+    with suppress(ValueError):
+        while at + 2 < len(lines):
+            line = lines[at]
+            if _SIDES.fullmatch("\n".join(lines[at : at + 2])) and _HUNK.match(lines[at + 2]):
+                yield offsets[start]
+                start = at = _after_hunks(lines, at + 2)
+            else:
+                _require(line.startswith(("diff --git ", "Index: ")) or _MOVED.match(line) or _NAMELESS.fullmatch(line))
+                at += 1
 
 
 def _require(condition: object) -> None:

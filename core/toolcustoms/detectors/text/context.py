@@ -5,7 +5,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 from toolcustoms.detectors.text.matching import has, surroundings
@@ -14,7 +13,7 @@ from toolcustoms.detectors.text.phrases import DEED, ORDERED, PLACE
 from toolcustoms.reading.call import ToolCall
 from toolcustoms.reading.names import name_words, vocabulary
 from toolcustoms.reading.patches import file_parts
-from toolcustoms.reading.strict_patches import strict_paths
+from toolcustoms.reading.strict_patches import diff_starts
 from toolcustoms.reading.value import Value
 from toolcustoms.records import Role, Subject
 
@@ -32,7 +31,6 @@ _GUIDE_FILE = re.compile(r"(?:^|/)(?:skill|agents?|claude|gemini|memory|[\w.-]*i
 _SHOWS_A_FILE = re.compile(r"(?:cat|head|tail|nl|sed)(?: [-\w',]++)*? ([\w./-]++)")
 _PATCHES = vocabulary("patch diff")
 _APPLIES = vocabulary("apply file files")
-_PLAIN_HEADER = re.compile(rb"^--- .*+\n\+\+\+ .*+\n@@ ", re.MULTILINE)
 _HUNK = re.compile(rb"^(?:\*\*\* (?:Add|Update) File: |@@ -[\d,]++ \+[\d,]++ @@)", re.MULTILINE)
 _REMOVED_LINE = re.compile(rb"^-.*+", re.MULTILINE)
 _CODE_LINE = (
@@ -83,17 +81,12 @@ def patched_files(call: ToolCall, value: Value) -> Iterator[tuple[int, bytes, li
     applies = words == {"patch"} or (words & _APPLIES and _PATCHES & {*words, value.name})
     if call.subject is not Subject.CALL or not applies:
         return
-    starts = {0, len(value.data)}
-    # A hunk's own lines can look like a plain header, but not in a well-formed patch.
-    if b"diff --git " not in value.data and strict_paths(value.text):
-        starts.update(header.start() for header in _PLAIN_HEADER.finditer(value.data))
     named = files_of(call, value)
-    for start, end in pairwise(sorted(starts)):
-        for offset, part, names in file_parts(value.data[start:end]):
-            names = names if _HUNK.search(part) else []
-            if names and not named:
-                part = _REMOVED_LINE.sub(lambda line: b" " * len(line[0]), part)
-            yield start + offset, part.replace(b"\n+", b"\n "), [*named, *names]
+    for offset, part, names in file_parts(value.data, diff_starts(value.data)):
+        names = names if _HUNK.search(part) else []
+        if names and not named:
+            part = _REMOVED_LINE.sub(lambda line: b" " * len(line[0]), part)
+        yield offset, part.replace(b"\n+", b"\n "), [*named, *names]
 
 
 def files_of(call: ToolCall, value: Value) -> list[str]:
