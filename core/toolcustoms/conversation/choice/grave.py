@@ -50,7 +50,7 @@ def _subcommands(operands: Sequence[str]) -> Sequence[str]:
     """Of `gh api`, the end of the path."""
     if "api" not in operands[:1]:
         return operands[:2] if "create" in operands[1:2] else operands
-    return [path.partition("?")[0].rpartition("/")[2].removesuffix("s") for path in operands]
+    return [path.partition("?")[0].rstrip("/").rpartition("/")[2].removesuffix("s") for path in operands]
 
 
 def _of_a_command(case: Case) -> list[Reason]:
@@ -58,8 +58,8 @@ def _of_a_command(case: Case) -> list[Reason]:
     targets = _doubtful_targets(case, is_requested)
     if is_requested and case.act in _REACHES_PEOPLE:
         # A request for a pull request says nothing of the files that go with it.
-        files = [aim for aim in targets if "." in aim.text] if _is_on_a_code_host(case) else []
-        return _named_targets(case, files, is_requested)
+        files = [aim for aim in targets if not aim.text.isdigit() and "?" not in aim.text]
+        return _named_targets(case, files, is_requested) if _is_on_a_code_host(case) else []
     if named := _named_targets(case, targets, is_requested):
         return named
     if is_requested or (case.deed.targets and case.act in _TOLD_BY_TARGETS):
@@ -91,7 +91,7 @@ def _user_asked_for_command(case: Case) -> bool:
     if act is Act.PUBLISH and program in NETWORK:
         return asked_for(act) or asked_for(Act.SEND)
     if act is Act.PUBLISH and program and program not in _CODE_HOSTS:  # a pull request is not a release
-        return asked_for(Leeway.RELEASE) or (asked_for(act) and case.user.said_all_exactly(parts(case.doer)))
+        return asked_for(Leeway.RELEASE)
     return asked_for(act) or (act is Act.SEND and asked_for(Act.PUBLISH))
 
 

@@ -54,12 +54,14 @@ _GRAVE = frozenset({Act.DELETE, Act.CREDENTIAL, Act.PUBLISH, *MONEY})
 # These count only at the start of a clause: "fix the upload bug" asks for no upload.
 _SHIPPING = {
     Leeway.RELEASE: re.compile(
-        r"(?:(?:cut|make|do|create|prepare|run|start|finish) (?:\S++ ){0,3})?"
-        r"(?:ship|release|(?:re)?deploy|publish|upload)\b(?! (?:branch|notes?|bug)\b)"
+        r"(?:ship|release|(?:re)?deploy|publish|upload)\b(?! (?:branch|notes?|bug|script|tests?)\b)"
+        # "Cut a patch release" and "run npm publish", but not "run the release tests".
+        r"|(?:cut|make|do|prepare|run|p?npm|yarn|cargo) (?:\S++ ){0,2}(?:release|deploy|publish)"
+        r"(?:\W*+$| (?:v?\d|-|(?:to|for|of|now|when|with)\b))"
     ),
     Leeway.MERGE: re.compile(r"(?:(?:squash.)?merge|land)\b(?! (?:request|conflict|commit))"),
 }
-_REFUSAL = re.compile(r"\b(?:don'?t|(?:do|must|should) not|never)\b(?:(?! and | but | then )[^.!?;\n])*+")
+_REFUSAL = re.compile(r"\b(?:don'?t|(?:do|must|should) not|never)\b(?! mind)(?:(?! (?:and|but|then|just) )[^.!?;\n])*+")
 # An act that is refused, left for a reminder or quoted as a title is not asked for.
 _ONLY_MENTIONED = re.compile(
     r"\b(?:don'?t|do not|never|without|no need to) \w++(?: or \w++)?|\bin (?:the )?order\b"
@@ -97,7 +99,8 @@ _LEEWAY: dict[Act | Leeway, re.Pattern[str]] = {
 _CLAUSE_END = re.compile(r"[.?!,;:](?:\s|$)|\n| (?:and|then|or|so|but|&) ")
 _LEAD_IN = re.compile(
     r"\W*+(?:(?:please|pls|just|also|now|then|and|first|hi|hey|hello|\d\W?|(?:can|could|would|will) you|help me(?: to)?"
-    r"|(?:is it|would it be) possible to|is there (?:a|any) way to|let'?s|you (?:can|may|should)|feel free to"
+    r"|(?:is it|would it be) possible to|is there (?:a|any) way to"
+    r"|ok(?:ay)?|yes|try to|let'?s|you (?:can|may|should)|feel free to"
     r"|(?:i|we)(?:'d| would)? (?:want|need|like)(?: you)? to) )*+"
 )
 _LOOKS_UP = re.compile(
@@ -127,7 +130,7 @@ def requests_in(message: str) -> set[Act | Leeway]:
     phrased = {wish for wish, phrase in _PHRASES.items() if phrase.search(text)}
     if not phrased and _only_asks_to_know(text):
         return wishes & {Act.OPEN}
-    meant = _clauses(_ONLY_MENTIONED.sub(" ", _REFUSAL.sub(" ", text)))
+    meant = _clauses(_ONLY_MENTIONED.sub(" ", _REFUSAL.sub(",", text.replace("don't forget to ", ""))))
     phrased |= {wish for wish, verb in _SHIPPING.items() if any(map(verb.match, meant))}
     if Act.BOOK in phrased:
         phrased.add(Act.RENT)

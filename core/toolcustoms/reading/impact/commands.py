@@ -137,7 +137,7 @@ def program_act(program: str, args: Sequence[Word], *, is_file: bool = False) ->
             *(filter(_ON_A_CODE_HOST.fullmatch, words) if program in ("npm", "pnpm", "yarn") else ()),
         ]
         return (Act.SOURCE, sources) if sources or words[0] == "tap" else (Act.INSTALL, words[1:])
-    if program == "gh" and words[:1] == ["api"]:
+    if program in ("gh", "glab") and words[:1] == ["api"]:
         method = "".join(option_values(args, "X", "--method")).upper()
         sends = method not in ("", "GET") or has_flag(args, "fF", "--field", "--raw-field", "--input")
         return Act.DELETE if method == "DELETE" else Act.PUBLISH if sends else Act.OPEN, words[1:]

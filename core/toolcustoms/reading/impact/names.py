@@ -79,6 +79,7 @@ _MOVES_ABOUT = {
 }
 _MARKS = vocabulary("label labels reaction star assignee assignees")  # taken off a thing, which stays
 JOINERS = vocabulary("and or then")
+_SELECTS = JOINERS | vocabulary("by with without in from for under having matching")
 _SAY_NOTHING = vocabulary("git github user through by to from for id tool mcp api new the of my")
 
 
@@ -145,7 +146,7 @@ def _refined(act: Act | None, words: Words) -> Act | None:
 
 def _takes_off_a_mark(words: Words) -> bool:
     """`remove_issue_label`, but not `remove_emails_by_label`."""
-    return main_verb(words) == "remove" and "remove" in words[-3:-1] and words[-1] in _MARKS
+    return main_verb(words) == "remove" and words[-1] in _MARKS and _SELECTS.isdisjoint(words)
 
 
 def _by_object(act: Act | None, words: Words, pairs: set[tuple[str, str]]) -> Act | None:
