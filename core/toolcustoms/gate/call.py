@@ -76,6 +76,8 @@ def decide(
             inspection = inner._replace(guards=(guard,))
         elif _is_covered(inspection, outer):
             return commit(customs, inner, args, covered_by=outer)
+        else:
+            inspection = inspection._replace(counted=counted)
 
     with store_guard(inspection.verdict.tool):
         ask = saved and Ask.find(

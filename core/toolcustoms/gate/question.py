@@ -177,7 +177,7 @@ class Question:
 
     def _count(self, inspection: Inspection, *, is_edited: bool) -> None:
         """A freeze may have begun, or a budget run out, while the person decided."""
-        now = inspection._replace(policy=self._engine.policy, guards=self._inspection.guards)
+        now = inspection._replace(policy=self._engine.policy)
         objections = self._engine.controls.objections(now, counts=True, approved=self.request.verdict.findings)
         if (stopped := now.with_findings(objections)).outcome is Decision.BLOCK:
             self._engine.record(stopped).raise_if_blocked()
@@ -198,7 +198,11 @@ class Question:
         return self.refuse(NotApprovedReason.ARGUMENTS_CHANGED)
 
     def _as_edited(self, args: Args) -> tuple[Inspection, Args]:
-        inspection = self._engine.record(self._engine.controls.apply(self._examine(args), counts=False))
+        # If the call was counted before it got here, this guard still counts what the edit adds.
+        asked = self._inspection
+        counted = asked.counted or (asked if len(asked.guards) > 1 else None)
+        inspection = self._examine(args)._replace(counted=counted)
+        inspection = self._engine.record(self._engine.controls.apply(inspection, counts=False))
         inspection.raise_if_blocked()
         return inspection, args
 

@@ -1,6 +1,8 @@
 """Results in each form that LangGraph takes, and calls that change between two guards."""
 
+import asyncio
 from collections import OrderedDict
+from contextlib import nullcontext
 from typing import Annotated
 
 import pytest
@@ -16,7 +18,7 @@ from pydantic import AfterValidator
 
 from tests.scenarios.drive_langchain import PROMPT, THREAD, scripted, with_both, with_middleware, with_tools
 from tests.scenarios.test_calls import POISON
-from toolcustoms import Customs, Finding, Policy
+from toolcustoms import CallBlocked, Customs, Finding, Policy
 from toolcustoms_langchain import CustomsMiddleware, guard_tools
 
 UPDATES = {
@@ -106,3 +108,36 @@ def test_a_no_to_the_inner_guard_closes_its_request():
     for answer in ("approve", "reject"):
         state = agent.invoke(Command(resume={state["__interrupt__"][0].id: {"type": answer}}), THREAD)
     assert (ran, list(customs.approvals.pending())) == ([], [])
+
+
+def edit_to(amount):
+    return {"type": "edit", "edited_action": {"name": "refund", "args": {"amount": amount}}}
+
+
+def resume(agent, decision, is_async=False):
+    command = Command(resume={each.id: decision for each in agent.get_state(THREAD).interrupts})
+    return asyncio.run(agent.ainvoke(command, THREAD)) if is_async else agent.invoke(command, THREAD)
+
+
+@pytest.mark.parametrize("edit", [5, 90, 100, 101])
+@pytest.mark.parametrize("validated", [10, 20], ids=["as counted", "raised by validation"])
+def test_an_edit_at_the_inner_guard_counts_what_it_adds(edit, validated):
+    def doubt(call):
+        if call.args.get("notify"):  # a default, which only the tool's guard sees
+            yield Finding(detector="doubt", rule="doubt.refund", severity="medium", message="a refund")
+
+    ran, validator = [], AfterValidator(lambda given: validated if given == 10 else given)
+
+    def refund(amount: Annotated[int, validator], notify: bool = True) -> str:
+        """Refund."""
+        ran.append(amount)
+        return "ok"
+
+    budget = {"window": "1h", "calls": 1, "total": {"of": "amount", "max": 100}}
+    customs = Customs(detectors=[doubt], policy=Policy(budgets={"r": budget}))
+    agent = with_both(scripted([("refund", {"amount": 10})]), customs, [refund], InMemorySaver())
+    agent.invoke(PROMPT, THREAD)
+    with pytest.raises(CallBlocked, match="budget") if edit > 100 else nullcontext():
+        resume(agent, edit_to(edit))
+    assert ran == ([] if edit > 100 else [edit])
+    assert {use.measure: use.used for use in customs.budgets()} == {"calls": 1, "total": max([10, *ran])}
