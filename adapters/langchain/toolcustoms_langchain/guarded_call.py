@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import ToolException
 
 from toolcustoms import CallBlocked, CallNotApproved, NotApprovedReason, ToolSpec
-from toolcustoms.gate import Cleared, Gate, Question, refusal_notice
+from toolcustoms.gate import Answer, Cleared, Gate, Question, refusal_notice
 from toolcustoms_langchain.internals import GraphTask, is_control_flow, is_pause
 from toolcustoms_langchain.pauses import Pause
 from toolcustoms_langchain.runs import calling_a_tool
@@ -55,10 +55,12 @@ class _Outcome:
 
 
 class GuardedCall:
-    """`config` leads to the run's context, saved state and messages."""
+    """`config` leads to the run's context, saved state and messages. `further_in` are the gates inside the tool."""
 
-    def __init__(self, gate: Gate, spec: ToolSpec, call_id: str | None, config: RunnableConfig) -> None:
-        self._gate, self._spec, self._config = gate, spec, config
+    def __init__(
+        self, gate: Gate, spec: ToolSpec, call_id: str | None, config: RunnableConfig, further_in: Sequence[Gate]
+    ) -> None:
+        self._gate, self._spec, self._config, self._further_in = gate, spec, config, further_in
         self.call_id = call_id
         self._where: dict[str, Any] = {"call_id": call_id, "run": config}
         self._task = GraphTask.of(config) if gate.pauses and call_id else None
@@ -68,7 +70,7 @@ class GuardedCall:
 
     def at_inner_guard(self, gate: Gate, spec: ToolSpec) -> GuardedCall:
         """The same call at a second guard, whose result check also runs when this one's does."""
-        self._inner = GuardedCall(gate, spec, self.call_id, self._config)
+        self._inner = GuardedCall(gate, spec, self.call_id, self._config, self._further_in[1:])
         return self._inner
 
     def clear(self, args: Args, validate: Callable[[Args], Args] = dict) -> Cleared:
@@ -80,14 +82,22 @@ class GuardedCall:
             if self._task is None:
                 return self._cleared_or_pause(self._gate.clear(self._spec, args, edit=validate, **self._where))
             saved = self._saved(self._task, self._task.last_interrupt(), validate)
-            return self._cleared_or_pause(self._gate.begin(self._spec, args, **self._where, **saved))
+            try:
+                return self._cleared_or_pause(self._gate.begin(self._spec, args, **self._where, **saved))
+            finally:
+                for gate in self._yet_to_hear(saved["answer"]):
+                    gate.decline(saved["ticket"], saved["answer"].approval, **self._where)
 
     async def aclear(self, args: Args, validate: Callable[[Args], Args] = dict) -> Cleared:
         with self._refusing():
             if self._task is None:
                 return self._cleared_or_pause(await self._gate.aclear(self._spec, args, edit=validate, **self._where))
             saved = self._saved(self._task, await self._task.alast_interrupt(), validate)
-            return self._cleared_or_pause(await self._gate.abegin(self._spec, args, **self._where, **saved))
+            try:
+                return self._cleared_or_pause(await self._gate.abegin(self._spec, args, **self._where, **saved))
+            finally:
+                for gate in self._yet_to_hear(saved["answer"]):
+                    await gate.adecline(saved["ticket"], saved["answer"].approval, **self._where)
 
     def deliver(self, run: Callable[[], Any]) -> Any:
         """What the model may read of `run`, which calls `clear` and then the tool."""
@@ -113,6 +123,10 @@ class GuardedCall:
         if pause.result is not None:
             raise Settled(pause.result)
         return {"ticket": pause.ticket, "answer": pause.answer(validate), "edit": validate, "restart": pause.restart}
+
+    def _yet_to_hear(self, answer: Answer | None) -> Sequence[Gate]:
+        """A no stops the call at this guard, but the request may be an inner guard's, in another store."""
+        return self._further_in if answer and not answer.approval else ()
 
     def _cleared_or_pause(self, step: Cleared | Question) -> Cleared:
         if isinstance(step, Question):

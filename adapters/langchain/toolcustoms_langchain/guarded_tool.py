@@ -36,6 +36,12 @@ class _Guarded:
     ainvoke = BaseTool.ainvoke
 
     guarded_by: ClassVar[Callable[..., tuple[Gate, ToolSpec]]]
+    all_gates: ClassVar[Callable[..., tuple[Gate, ...]]]
+
+
+def gates_in(tool: BaseTool | None) -> tuple[Gate, ...]:
+    """From the outermost."""
+    return tool.all_gates() if isinstance(tool, _Guarded) else ()
 
 
 def guarded_copy(tool: BaseTool, gate: Gate, spec: ToolSpec) -> BaseTool:
@@ -44,7 +50,8 @@ def guarded_copy(tool: BaseTool, gate: Gate, spec: ToolSpec) -> BaseTool:
     kind, guard = type(tool), _BodyGuard(tool, gate, spec)
 
     def guarded_call(kwargs: Mapping[str, Any]) -> GuardedCall:
-        return GuardedCall(gate, spec, kwargs.get("tool_call_id"), kwargs.get("config") or ensure_config())
+        config = kwargs.get("config") or ensure_config()
+        return GuardedCall(gate, spec, kwargs.get("tool_call_id"), config, gates_in(tool))
 
     def run(self: BaseTool, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
         call = guarded_call(kwargs)
@@ -61,6 +68,7 @@ def guarded_copy(tool: BaseTool, gate: Gate, spec: ToolSpec) -> BaseTool:
         "run": run,
         "arun": arun,
         "guarded_by": lambda self: (gate, spec),
+        "all_gates": lambda self: (gate, *gates_in(tool)),
     }
     methods |= wrapped_bodies(tool, guard.call, guard.acall)
     guarded = tool.model_copy(update=_guarded_functions(tool, guard))

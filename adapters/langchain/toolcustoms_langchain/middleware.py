@@ -15,6 +15,7 @@ from toolcustoms import Customs, ToolSpec
 from toolcustoms.gate import Gate, GateOptions
 from toolcustoms_langchain.definitions import report_unguarded, spec_of, stand_in, takes_one_string
 from toolcustoms_langchain.guarded_call import GuardedCall
+from toolcustoms_langchain.guarded_tool import gates_in
 from toolcustoms_langchain.history import read_dialogue
 from toolcustoms_langchain.internals import before_the_tool
 from toolcustoms_langchain.probes import verify_middleware
@@ -78,7 +79,7 @@ class CustomsMiddleware(AgentMiddleware[Any, Any, Any]):
         spec = self._spec(request.tool) if request.tool else ToolSpec(name=request.tool_call["name"])
         if run := run_of(request.runtime.config):
             run.direct_tools.update(tool.name for tool in request.runtime.tools if tool.return_direct)
-        return GuardedCall(self._gate, spec, request.tool_call["id"], request.runtime.config)
+        return GuardedCall(self._gate, spec, request.tool_call["id"], request.runtime.config, gates_in(request.tool))
 
     def _offered(self, request: ModelRequest[Any]) -> list[ToolSpec]:
         for tool in request.tools:

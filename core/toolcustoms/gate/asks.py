@@ -102,8 +102,7 @@ class Ask:
             }
             self._store.put_state(f"{self._key}:shown", {"shown": json.dumps(shown)}, self._seconds_left)
         self._write(ticket | {"details": json.dumps(details)} | ({} if needs_ticket else {"first": "1"}))
-        if self.paused_call:
-            self._store.put_state(self.paused_call.key, ticket, self._seconds_kept)
+        self.bind_to_call()
         if isinstance(self._store, Index):
             self._store.index_add(self._entries("open", details, details["asked_at"]), self._seconds_left)
             # If nobody answers, nothing happens when it expires. So it is listed as settled then, in advance.
@@ -186,6 +185,12 @@ class Ask:
         self.record_answer(no)
         self.spend()
         self.close("declined")
+
+    def bind_to_call(self) -> None:
+        """From now on the call finds this ask, even one that another guard opened about other arguments."""
+        if self.paused_call:
+            ticket = {"ticket": json.dumps(self.ticket.to_dict())}
+            self._store.put_state(self.paused_call.key, ticket, self._seconds_kept)
 
     def was_refused(self) -> bool:
         """Whether it was declined, or closed with no answer."""

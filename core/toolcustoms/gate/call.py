@@ -21,7 +21,7 @@ from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from toolcustoms.engine import Caller, Engine, HasEngine, Inspection, engine_of, name_of
-from toolcustoms.engine.outages import store_guard
+from toolcustoms.engine.outages import logging_failure, store_guard
 from toolcustoms.engine.spending import raised_totals
 from toolcustoms.errors import NotApprovedReason
 from toolcustoms.gate.approval import Answer, Approval
@@ -84,6 +84,8 @@ def decide(
             engine.store, PausedCall.of(engine, inspection), saved.ticket, is_declined=saved.says_no
         )
         if saved and saved.answer and saved.says_no:
+            if ask:  # the no may be to an inner guard's ask, and must stand here whatever becomes of that guard
+                ask.bind_to_call()
             _decline_further_in(engine, inspection, saved.ticket, saved.answer.approval, ask)
         if saved and saved.restart and (restarted := _restart(customs, inspection, args, saved)):
             return restarted
@@ -129,7 +131,7 @@ def _resume(
     if ask.lacks_a_reason(inspection.verdict) and not (saved.says_no or ask.is_final()):
         ask.close(NotApprovedReason.WITHDRAWN)
         return None
-    if details is None and not saved.says_no:  # it was known only by its ticket
+    if details is None and not (saved.says_no or ask.is_final()):  # it was known only by its ticket
         ask.open(engine, inspection, editable=edit is not None, needs_ticket=True)
 
     # It keeps the event that it was asked about in.
@@ -176,6 +178,17 @@ def _decline_further_in(
         use_restart(engine, restart)
         if (id := ask_id(ticket)) and own and id != own.ticket.id and (inner := Ask.load(engine.store, id)):
             inner.decline(no)
+
+
+def decline_ticket(engine: Engine, ticket: Args | None, no: Approval, caller: Caller) -> None:
+    """Settles the ticket's ask if this store has it open. The guard that took the no has already stopped the call."""
+    with logging_failure("a declined approval request"):
+        id = ask_id(ticket)
+        ask = Ask.load(engine.store, id) if id else None
+        if ask and (record := ask.record()) and record.outcome is None:
+            ask.decline(replace(no, approved=False))
+            said = {"by": no.by, "refusal": NotApprovedReason.DECLINED, "reason": no.reason}
+            engine.note("approval.refused", caller, ask.ticket.tool, inspection=ask.ticket.inspection, **said)
 
 
 def _in_first_context(inspection: Inspection, stored: Args | None) -> Inspection:

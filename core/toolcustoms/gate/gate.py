@@ -14,7 +14,7 @@ from toolcustoms.engine.redacting import Redacted, redact, unredacted
 from toolcustoms.errors import CallBlocked, CheckUnavailable, UnguardedTool, UnguardedToolWarning
 from toolcustoms.gate.approval import Answer, Approval
 from toolcustoms.gate.arguments import Args, Edit
-from toolcustoms.gate.call import Saved, decide
+from toolcustoms.gate.call import Saved, decide, decline_ticket
 from toolcustoms.gate.cleared import Cleared, Failure, finish_by_id
 from toolcustoms.gate.definitions import Definitions
 from toolcustoms.gate.dialogue import Dialogue, catch_up
@@ -172,6 +172,13 @@ class Gate:
             (args, answer and answer.edited_args), self._decide, tool, args, seen, edit, saved
         )
         return step.confirm(step.args) if isinstance(step, Cleared) else step
+
+    def decline(self, ticket: Args | None, no: Approval, *, call_id: str, run: object = None) -> None:
+        """For a no that stopped the call at an outer guard. Settles the ticket's ask, if this gate has it open."""
+        decline_ticket(self._engine, ticket, no, self._read(call_id, run).caller)
+
+    async def adecline(self, ticket: Args | None, no: Approval, *, call_id: str, run: object = None) -> None:
+        await self._engine.off_loop(decline_ticket, self._engine, ticket, no, self._read(call_id, run).caller)
 
     def finish(self, tool: str, *, call_id: str, run: object = None, error: Failure = None) -> None:
         """In place of `Cleared.finish`, for a hook that has only the call's id, even in another process."""

@@ -1,13 +1,14 @@
 """Results in each form that LangGraph takes, and calls that change between two guards."""
 
 import asyncio
+import copy
 from collections import OrderedDict
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Annotated
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import wrap_tool_call
+from langchain.agents.middleware import AgentMiddleware, wrap_tool_call
 from langchain.tools import ToolRuntime
 from langchain_core.load import dumpd
 from langchain_core.messages import HumanMessage, ToolMessage
@@ -18,7 +19,7 @@ from pydantic import AfterValidator
 
 from tests.scenarios.drive_langchain import PROMPT, THREAD, scripted, with_both, with_middleware, with_tools
 from tests.scenarios.test_calls import POISON
-from toolcustoms import CallBlocked, Customs, Finding, Policy
+from toolcustoms import CallBlocked, CallNotApproved, Customs, Finding, Policy
 from toolcustoms_langchain import CustomsMiddleware, guard_tools
 
 UPDATES = {
@@ -110,6 +111,9 @@ def test_a_no_to_the_inner_guard_closes_its_request():
     assert (ran, list(customs.approvals.pending())) == ([], [])
 
 
+APPROVE, REJECT = {"type": "approve"}, {"type": "reject"}
+
+
 def edit_to(amount):
     return {"type": "edit", "edited_action": {"name": "refund", "args": {"amount": amount}}}
 
@@ -141,3 +145,86 @@ def test_an_edit_at_the_inner_guard_counts_what_it_adds(edit, validated):
         resume(agent, edit_to(edit))
     assert ran == ([] if edit > 100 else [edit])
     assert {use.measure: use.used for use in customs.budgets()} == {"calls": 1, "total": max([10, *ran])}
+
+
+def under_middleware(outer, tools, model, saver):
+    return with_middleware(model, outer, tools, saver)
+
+
+def under_a_tool_guard(_, tools, model, saver):
+    """It sees the validated amount too, so it has no budget."""
+    return with_tools(model, Customs(), tools, saver)
+
+
+def under_two_guards(outer, tools, model, saver):
+    return with_middleware(model, outer, guard_tools(Customs(), tools), saver)
+
+
+def swapped_in_later(outer, tools, model, saver):
+    """The outer guard is never shown the guarded tool."""
+
+    class Swap(AgentMiddleware):
+        def wrap_tool_call(self, request, handler):
+            return handler(request.override(tool=tools[0]))
+
+    return create_agent(model, [refund_of(0, [])], middleware=[CustomsMiddleware(outer), Swap()], checkpointer=saver)
+
+
+def paused_at_the_inner_guard(build, amount, ran):
+    """The inner `Customs`, and a function that answers its request from the same saved state each time."""
+    outer, inner, saver = with_budget(otherwise="ask"), with_budget(otherwise="ask"), InMemorySaver()
+    tools = guard_tools(inner, [refund_of(900, ran)])
+    agent = build(outer, tools, scripted([("refund", {"amount": amount})]), saver)
+    agent.invoke(PROMPT, THREAD)
+    if amount > 100:  # the outer guard asks first
+        resume(agent, APPROVE)
+    assert [request.args for request in inner.approvals.pending()] == [{"amount": 900}]
+
+    def answer(decision, is_async=False, tools=tools):
+        again = InMemorySaver()
+        again.storage, again.writes, again.blobs = copy.deepcopy((saver.storage, saver.writes, saver.blobs))
+        return resume(build(outer, tools, scripted([]), again), decision, is_async)
+
+    return inner, answer
+
+
+@pytest.mark.parametrize(
+    ("build", "amount"),
+    [
+        (under_middleware, 10),
+        (under_middleware, 200),
+        (under_two_guards, 10),
+        (under_two_guards, 200),
+        (under_a_tool_guard, 10),
+    ],
+)
+@pytest.mark.parametrize("is_async", [False, True], ids=["sync", "async"])
+def test_a_no_settles_the_request_of_another_customs(build, amount, is_async):
+    inner, answer = paused_at_the_inner_guard(build, amount, ran := [])
+    for _ in range(2):
+        answer(REJECT | {"by": "dana"}, is_async)
+    assert list(inner.approvals.pending()) == []
+    [refusal] = [event for event in inner.audit_trail() if event.kind == "approval.refused"]
+    assert (refusal.detail["by"], refusal.detail["refusal"]) == ("dana", "declined")
+    with suppress(CallNotApproved):
+        answer(APPROVE, is_async)
+    assert ran == []
+
+
+@pytest.mark.parametrize("later", [APPROVE, edit_to(50)], ids=["approve", "edit"])
+def test_a_no_stands_when_the_guard_that_asked_is_out_of_reach(later):
+    _, answer = paused_at_the_inner_guard(swapped_in_later, 10, ran := [])
+    answer(REJECT)
+    with pytest.raises(CallNotApproved, match="replayed"):
+        answer(later)
+    assert ran == []
+
+
+@pytest.mark.parametrize("is_guarded", [False, True], ids=["is gone", "no longer asks"])
+def test_a_no_stands_whatever_became_of_the_inner_guard(is_guarded):
+    _, answer = paused_at_the_inner_guard(under_middleware, 10, ran := [])
+    tools = guard_tools(Customs(), [refund_of(900, ran)]) if is_guarded else [refund_of(900, ran)]
+    answer(REJECT, tools=tools)
+    with pytest.raises(CallNotApproved, match="replayed"):
+        answer(APPROVE, tools=tools)
+    assert ran == []
