@@ -304,7 +304,9 @@ class Guard:
 def _override(ctx: Run) -> ToolCallPart | None:
     """The running call, if it was approved with other arguments than the model's."""
     made, running = history.model_call(ctx, ctx.tool_call_id), internals.current_call(ctx)
-    return running if ctx.tool_call_approved and made and running and made.args != running.args else None
+    # Behind a gate tool the model's call has another name and shape, and PydanticAI allows no edit.
+    is_edited = made and running and made.tool_name == running.tool_name and made.args != running.args
+    return running if ctx.tool_call_approved and is_edited else None
 
 
 def has_own_validator(validator: ArgsValidator | None) -> bool:
