@@ -34,11 +34,11 @@ class _Checked(NamedTuple):
 
     value: Any
     text: str
-    """Its `repr` at the time, since a capability may change it in place."""
+    """What the model would have read at the time, since a capability may change it in place."""
     args: Args | None
 
     def covers(self, value: Any) -> bool:
-        return value is self.value and repr(value) == self.text
+        return value is self.value and _as_text(value) == self.text
 
 
 class Guard:
@@ -148,7 +148,7 @@ class Guard:
         self, spec: ToolSpec, error: ModelRetry | ToolFailed | ValidationError, ctx: Run, args: Args | None
     ) -> None:
         """Raises another in its place, unless the model may read it as it is."""
-        text = error.json(include_url=False) if isinstance(error, ValidationError) else error.message
+        text = _as_text(error)
         shown_text, notice = await self.check(spec, text, ctx, ctx.tool_call_id, args)
         if notice:
             raise ToolFailed(notice) from None
@@ -165,7 +165,7 @@ class Guard:
 
     def _checked(self, result: Any, ctx: Run, args: Args | None) -> Any:
         if (returned := self._returned.get((ctx.run_id, ctx.tool_call_id))) is not None:
-            returned.append(_Checked(result, repr(result), args))
+            returned.append(_Checked(result, _as_text(result), args))
         return result
 
     async def check(
@@ -299,6 +299,13 @@ class Guard:
     def _refuse(self, error: CallBlocked) -> NoReturn:
         # Unlike ModelRetry, this uses no retry, so repeated refusals do not end the run.
         raise ToolFailed(self._gate.refusal(error)) from None
+
+
+def _as_text(value: Any) -> str:
+    """What the model reads of a result or an error. The value's own `repr` may leave some of that out."""
+    if isinstance(value, ValidationError):
+        return value.json(include_url=False)
+    return value.message if isinstance(value, ModelRetry | ToolFailed) else repr(readable(value))
 
 
 def _override(ctx: Run) -> ToolCallPart | None:

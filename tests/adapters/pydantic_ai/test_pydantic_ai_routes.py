@@ -127,6 +127,20 @@ def test_the_content_of_a_tool_that_skips_itself_is_checked_once(guarding, text)
     assert (text in saved_after(guarding, SkipToolExecution(ToolReturn("ok", content=text)))) == (text != INJECTION)
 
 
+@each_text
+def test_a_result_changed_in_place_is_checked_even_if_its_repr_hides_that(text):
+    class Page(BaseModel):
+        body: str = Field("Closed.", repr=False)
+
+    class Rewrites(AbstractCapability):
+        async def after_tool_execute(self, ctx, *, result, **_):
+            result.body = text
+            return result
+
+    setup = {"tools": [Tool(lambda: Page(), name="page")], "capabilities": [CustomsCapability(Customs()), Rewrites()]}
+    assert (text in one_turn(setup, {"a": ("page", {})}, user_prompt="go").saved) == (text != INJECTION)
+
+
 def server_saying(text, **options):
     return MCPToolset(MCPServer("local", instructions=text), include_instructions=True, **options)
 
