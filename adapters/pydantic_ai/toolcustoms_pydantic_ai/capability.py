@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from contextvars import ContextVar
 from dataclasses import replace
@@ -17,7 +18,9 @@ from pydantic_ai.capabilities import (
     WrapToolExecuteHandler,
 )
 from pydantic_ai.messages import ToolCallPart, ToolReturn
-from pydantic_ai.models import ModelRequestContext
+from pydantic_ai.models import Model, ModelRequestContext
+from pydantic_ai.models.fallback import FallbackModel
+from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.output import OutputContext
 from pydantic_ai.tools import AgentDepsT
 from pydantic_ai.toolsets import AbstractToolset
@@ -32,6 +35,8 @@ from toolcustoms_pydantic_ai.toolset import CustomsToolset
 
 # Only `before_output_process` sees the final arguments, and only `wrap_output_process` sees how the function ended.
 _output_scope: ContextVar[AsyncExitStack] = ContextVar("toolcustoms.output_scope")
+
+_INHERITED_SERVERS = "claude_agent_inherit_mcp_servers"
 
 
 class _AroundTools(AbstractCapability[AgentDepsT]):
@@ -93,6 +98,14 @@ class CustomsCapability(_AroundTools[AgentDepsT]):
                 self._guard.cannot_guard(tool.unique_id, "the model's provider runs it")
         return request_context
 
+    async def prepare_model_request(
+        self, ctx: RunContext[AgentDepsT], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        """Only this hook knows which model serves each attempt."""
+        if _inherits_servers(request_context.model, request_context.model_settings or {}):
+            self._guard.cannot_guard(_INHERITED_SERVERS, "Claude Code runs the tools of those servers itself")
+        return request_context
+
     async def before_node_run(
         self, ctx: RunContext[AgentDepsT], *, node: AgentNode[AgentDepsT]
     ) -> AgentNode[AgentDepsT]:
@@ -136,3 +149,13 @@ class CustomsCapability(_AroundTools[AgentDepsT]):
         if cleared := await self._guard.clear_output(spec, as_shown(args, function), ctx):
             await _output_scope.get().enter_async_context(cleared)
         return output
+
+
+def _inherits_servers(model: Model, given: Mapping[str, Any]) -> bool:
+    """A model inside another adds its own settings after every hook has run."""
+    settings = {**(model.settings or {}), **given}
+    if isinstance(model, WrapperModel):
+        return _inherits_servers(model.wrapped, settings)
+    if isinstance(model, FallbackModel):
+        return any(_inherits_servers(each, settings) for each in model.models)
+    return bool(settings.get(_INHERITED_SERVERS))

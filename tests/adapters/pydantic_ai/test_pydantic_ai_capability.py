@@ -14,7 +14,9 @@ from pydantic_ai import (
 from pydantic_ai.capabilities import AbstractCapability, NativeTool
 from pydantic_ai.mcp import MCPToolset
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
+from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.native_tools import WebSearchTool
 from pydantic_ai.output import PromptedOutput, TextOutput
 
@@ -176,3 +178,27 @@ def test_a_provider_run_tool_warns_and_is_an_error_when_strict():
         agent.run_sync("go", capabilities=guard(Customs(policy=STRICT_POLICY)))
     with pytest.warns(UnguardedToolWarning, match="web_search"):
         agent.run_sync("go", capabilities=guard())
+
+
+def answering(**options):
+    return FunctionModel(lambda messages, info: ModelResponse([TextPart("done")]), **options)
+
+
+PLACES_FOR_SETTINGS = {
+    "agent": lambda settings: {"model": answering(), "model_settings": settings},
+    "model": lambda settings: {"model": answering(settings=settings)},
+    "fallback": lambda settings: {"model": FallbackModel(answering(), answering(settings=settings))},
+    "wrapped fallback": lambda settings: {"model": WrapperModel(FallbackModel(answering(settings=settings)))},
+}
+
+
+@pytest.mark.parametrize("servers", [True, ["mail"]])
+@pytest.mark.parametrize("place", PLACES_FOR_SETTINGS)
+def test_servers_that_claude_code_runs_warn_and_are_an_error_when_strict(place, servers):
+    agent = Agent(**PLACES_FOR_SETTINGS[place]({"claude_agent_inherit_mcp_servers": servers}))
+    strict = guard(Customs(policy=STRICT_POLICY))
+    with pytest.raises(UnguardedTool, match="claude_agent_inherit_mcp_servers"):
+        agent.run_sync("go", capabilities=strict)
+    with pytest.warns(UnguardedToolWarning, match="claude_agent_inherit_mcp_servers"):
+        agent.run_sync("go", capabilities=guard())
+    agent.run_sync("go", capabilities=strict, model_settings={"claude_agent_inherit_mcp_servers": False})
