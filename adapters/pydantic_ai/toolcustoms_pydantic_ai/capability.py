@@ -30,6 +30,7 @@ from toolcustoms.gate import GateOptions
 from toolcustoms_pydantic_ai.arguments import as_shown
 from toolcustoms_pydantic_ai.delegation import calling_tool
 from toolcustoms_pydantic_ai.guard import Guard
+from toolcustoms_pydantic_ai.instructions import screened
 from toolcustoms_pydantic_ai.internals import output_functions
 from toolcustoms_pydantic_ai.toolset import CustomsToolset
 
@@ -96,7 +97,8 @@ class CustomsCapability(_AroundTools[AgentDepsT]):
         for tool in request_context.model_request_parameters.native_tools:
             if tool.kind != "tool_search":  # it only finds tools that are guarded
                 self._guard.cannot_guard(tool.unique_id, "the model's provider runs it")
-        return request_context
+        parameters = await screened(request_context.model_request_parameters, ctx, self._guard.blocks)
+        return replace(request_context, model_request_parameters=parameters)
 
     async def prepare_model_request(
         self, ctx: RunContext[AgentDepsT], request_context: ModelRequestContext

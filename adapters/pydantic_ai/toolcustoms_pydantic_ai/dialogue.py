@@ -22,14 +22,13 @@ from pydantic_ai.messages import (
     TextContent,
     TextPart,
     ToolReturnPart,
-    ToolsetInstructionSource,
     UserPromptPart,
     UserSource,
 )
 
 from toolcustoms.gate import Dialogue, PastResult, without_notice
 from toolcustoms_pydantic_ai import history
-from toolcustoms_pydantic_ai.servers import server_instructions
+from toolcustoms_pydantic_ai.authors import Authors
 from toolcustoms_pydantic_ai.tool_returns import readable
 
 Exchange = tuple[BaseToolCallPart | None, BaseToolReturnPart]
@@ -71,8 +70,8 @@ class _Reader:
         self.is_whole = not self._is_processed and not any(
             name.endswith(_KEPT_BY_PROVIDER) for name in ctx.model_settings or ()
         )
-        self._servers = server_instructions(ctx.tool_manager.toolset) if ctx.tool_manager else []
-        self.untrusted += [each.text for each in self._servers if each.text]
+        self._authors = Authors(ctx)
+        self.untrusted += self._authors.foreign_texts
         self.user += _texts(ctx.prompt)
         runs: set[str | None] = set()
         for message in messages:
@@ -95,7 +94,7 @@ class _Reader:
         # In a run that has a prompt, no other user message is the user's; nor is one that comes with tool results.
         is_users = opens_run and not is_added and (ctx.prompt is None or request.run_id != ctx.run_id)
         system = self.untrusted if is_added else self.system
-        self.system += _texts(self._own_instructions(request))
+        self.system += _texts(self._authors.own_instructions(request))
         for part in request.parts:
             match part:
                 case UserPromptPart():
@@ -111,7 +110,7 @@ class _Reader:
                     self.user += _texts(part.transcript)
                 case CapabilityPart(source=UserSource()):
                     self.user += _texts(getattr(part, "content", None))
-                case InstructionDeltaPart() if self._is_from_a_server(part):
+                case InstructionDeltaPart() if self._authors.is_foreign(part):
                     self.untrusted += _texts(part.content)
                 case InstructionCapabilityPart() | InstructionDeltaPart() if part.source.authority == "operator":
                     system += _texts(part.content)
@@ -119,19 +118,6 @@ class _Reader:
                     self.untrusted += _texts(getattr(part, "content", None))
                 case _:
                     self._read_part(part)
-
-    def _own_instructions(self, request: ModelRequest) -> str:
-        """The history joins them to the servers', and what a server said in an earlier run is no longer known."""
-        if self._servers and request.run_id != self._ctx.run_id:
-            return ""
-        text = request.instructions or ""
-        for server in sorted(self._servers, key=lambda each: -len(each.text)):
-            text = text.replace(server.text, "")
-        return text
-
-    def _is_from_a_server(self, part: InstructionDeltaPart) -> bool:
-        source = part.id.source if part.id else None
-        return isinstance(source, ToolsetInstructionSource) and any(source.id == id for id, _ in self._servers)
 
     def _read_part(self, part: object) -> None:
         if isinstance(part, BaseToolCallPart):

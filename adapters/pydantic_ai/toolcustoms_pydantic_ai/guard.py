@@ -21,7 +21,6 @@ from toolcustoms_pydantic_ai.delegation import calling_tool
 from toolcustoms_pydantic_ai.dialogue import read_dialogue
 from toolcustoms_pydantic_ai.internals import ArgsValidator
 from toolcustoms_pydantic_ai.probes import verify_pydantic_ai
-from toolcustoms_pydantic_ai.servers import ServerInstructions
 from toolcustoms_pydantic_ai.target import Target, listed, to_spec
 from toolcustoms_pydantic_ai.tool_returns import readable
 
@@ -61,8 +60,8 @@ class Guard:
             include_return_schema=False,
         )
 
-    async def blocks(self, instructions: ServerInstructions) -> bool:
-        return await self._gate.astub(instructions.spec) is not None
+    async def blocks(self, instructions: ToolSpec) -> bool:
+        return await self._gate.astub(instructions) is not None
 
     async def call(self, tool: Target, args: Args, ctx: Run, run: Callable[[Args], Awaitable[Any]]) -> Any:
         try:

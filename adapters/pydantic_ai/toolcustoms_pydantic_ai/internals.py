@@ -20,10 +20,15 @@ with relying_on(PACKAGES, "an import"):
     from pydantic_ai._function_schema import FunctionSchema
     from pydantic_ai._output import UnionOutputProcessor
     from pydantic_ai._run_context import get_current_run_context
+    from pydantic_ai.capabilities._deferred_capability_loader import DEFERRED_CAPABILITY_CATALOG_PREFIX
+    from pydantic_ai.toolsets._capability_owned import CapabilityOwnedToolset
 
-__all__ = ["FunctionSchema", "get_current_run_context"]
+__all__ = ["CapabilityOwnedToolset", "FunctionSchema", "get_current_run_context"]
 
 ArgsValidator = Callable[..., Any]
+
+CATALOG_OPENING = DEFERRED_CAPABILITY_CATALOG_PREFIX.partition(". ")[0]
+"""The sentence with which every form of the catalog of deferred capabilities begins."""
 
 
 def can_pause(ctx: RunContext[Any]) -> bool:

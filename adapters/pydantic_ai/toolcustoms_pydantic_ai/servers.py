@@ -6,9 +6,11 @@ import sys
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.toolsets import AbstractToolset
 
 from toolcustoms import ToolSpec
+from toolcustoms_pydantic_ai.internals import CapabilityOwnedToolset
 
 
 class ServerInstructions(NamedTuple):
@@ -32,6 +34,18 @@ def server_instructions(toolset: AbstractToolset[Any]) -> list[ServerInstruction
             with suppress(AttributeError):  # it has not connected yet
                 text = leaf.instructions
             found.append(ServerInstructions(leaf.id, (text or "").strip()))
+
+    toolset.apply(visit)
+    return found
+
+
+def deferred_with_servers(toolset: AbstractToolset[Any]) -> list[AbstractCapability[Any]]:
+    """When one of these is loaded, its instructions and its servers' enter the history as one text."""
+    found: list[AbstractCapability[Any]] = []
+
+    def visit(each: AbstractToolset[Any]) -> None:
+        if isinstance(each, CapabilityOwnedToolset) and each.capability.defer_loading and server_instructions(each):
+            found.append(each.capability)
 
     toolset.apply(visit)
     return found

@@ -55,7 +55,7 @@ class CustomsToolset(WrapperToolset[AgentDepsT]):
         given = await super().get_instructions(ctx) or []
         parts = [given] if isinstance(given, str | InstructionPart) else given
         servers = server_instructions(self.wrapped)
-        blocked = [each.text for each in servers if each.text and await self.checkpoint.blocks(each)]
+        blocked = [each.text for each in servers if each.text and await self.checkpoint.blocks(each.spec)]
         return [part for part in parts if not any(text in _text_of(part) for text in blocked)]
 
     async def get_tools(self, ctx: RunContext[AgentDepsT]) -> dict[str, ToolsetTool[AgentDepsT]]:
