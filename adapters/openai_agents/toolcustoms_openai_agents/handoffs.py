@@ -19,6 +19,10 @@ class Handoffs(UserList[Link], list[Link]):
     because `Agent` accepts no other type.
     """
 
+    def __new__(cls, given: Iterable[Any], *guarding: Any) -> Any:
+        # `dataclasses.asdict` rebuilds a list by calling its type with the converted items.
+        return super().__new__(cls) if guarding else list(given)
+
     def __init__(self, given: list[Link], guard: Callable[[Link], Link], owner: type) -> None:
         self.data, self._guard, self.owner = given, guard, owner
 
@@ -28,11 +32,28 @@ class Handoffs(UserList[Link], list[Link]):
     def __getitem__(self, index: Any) -> Any:
         return list(self)[index]
 
+    def __contains__(self, item: object) -> bool:
+        return item in self.data or item in list(self)
+
+    def __eq__(self, other: object) -> bool:
+        return self.data == other or list(self) == other
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
     def __add__(self, other: Iterable[Link]) -> Any:  # type: ignore[override]
         return [*self, *other]
 
     def __radd__(self, other: Iterable[Link]) -> Any:
         return [*other, *self]
+
+    def __mul__(self, times: Any) -> Any:
+        return list(self) * times
+
+    __rmul__ = __mul__
+
+    def __copy__(self) -> Handoffs:
+        return Handoffs(list(self.data), self._guard, self.owner)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Handoffs:
         return Handoffs(deepcopy(self.data, memo), self._guard, self.owner)
@@ -40,6 +61,18 @@ class Handoffs(UserList[Link], list[Link]):
     def copy(self) -> Any:
         return list(self)
 
+    def count(self, item: Link) -> int:
+        return self._searched_for(item).count(item)
+
+    def index(self, item: Link, *bounds: Any) -> int:
+        return self._searched_for(item).index(item, *bounds)
+
+    def pop(self, i: Any = -1) -> Link:
+        return self._guard(self.data.pop(i))
+
     def remove(self, item: Link) -> None:
-        """Takes the original or its copy."""
-        del self.data[(self.data if item in self.data else list(self)).index(item)]
+        del self.data[self.index(item)]
+
+    def _searched_for(self, item: Link) -> list[Link]:
+        """A search takes the original or its copy."""
+        return self.data if item in self.data else list(self)

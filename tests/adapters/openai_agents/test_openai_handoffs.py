@@ -63,6 +63,9 @@ DERIVED = {
     "slice": lambda agent: unguarded(agent, agent.handoffs[:1]),
     "left of +": lambda agent: unguarded(agent, agent.handoffs + []),  # noqa: RUF005
     "right of +": lambda agent: unguarded(agent, [] + agent.handoffs),  # noqa: RUF005
+    "left of *": lambda agent: unguarded(agent, agent.handoffs * 1),
+    "right of *": lambda agent: unguarded(agent, 1 * agent.handoffs),
+    "pop": lambda agent: agent.handoffs.pop(),
     "list.copy": lambda agent: unguarded(agent, agent.handoffs.copy()),
     "copy of the list": lambda agent: unguarded(agent, copy.copy(agent.handoffs)),
     "deep copy of the list": lambda agent: unguarded(agent, copy.deepcopy(agent.handoffs)),
@@ -77,6 +80,26 @@ DERIVED = {
 async def test_what_is_derived_from_them_is_guarded(first, clerk, ran, derive):
     first.handoffs.append(clerk)
     await assert_blocked(derive(first), ran)
+
+
+@either_link
+def test_a_link_is_found_by_its_original_or_its_copy(first, clerk, link):
+    first.handoffs = given = [Agent(name="other"), link(clerk)]
+    links = first.handoffs
+    for each in (given[1], links[1]):
+        assert (each in links, links.index(each), links.count(each)) == (True, 1, 1)
+        with pytest.raises(ValueError, match="not in list"):
+            links.index(each, 0, 1)
+    for same in (given, list(links)):
+        assert (links == same, same == links, links != same) == (True, True, False)
+    assert (links != [], first in links) == (True, False)
+
+
+def test_a_guarded_agent_converts_to_a_dict(customs):
+    agent = guard_agent(customs, Agent(name="first", handoffs=[Agent(name="early")]))
+    agent.handoffs.append(Agent(name="late"))
+    links = dataclasses.asdict(agent)["handoffs"]
+    assert (type(links), [link["name"] for link in links]) == (list, ["early", "late"])
 
 
 async def test_the_applications_own_list_is_kept(first, clerk, ran):
