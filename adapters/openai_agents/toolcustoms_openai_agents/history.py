@@ -30,14 +30,24 @@ def messages(items: Sequence[Item]) -> Iterator[tuple[str, str]]:
 
 
 def results(items: Sequence[Item], known: Container[str]) -> Iterator[PastResult]:
-    calls = {item.get("call_id"): item for item in items if item.get("type") in _CALLS}
+    made = calls(items)
     for item in items:
-        call_id = str(item.get("call_id"))
-        if item.get("type") in _OUTPUTS and call_id not in known and (output := _output(item.get("output"))):
-            call = calls.get(call_id, {})
-            name = call.get("name") or item["type"].removesuffix("_call_output")
-            tool = ".".join(filter(None, [call.get("namespace"), name]))
-            yield PastResult(call_id, tool, json_object(call.get("arguments", "")), output)
+        if str(item.get("call_id")) not in known and (past := result(item, made)):
+            yield past
+
+
+def calls(items: Sequence[Item]) -> dict[object, Item]:
+    return {item.get("call_id"): item for item in items if item.get("type") in _CALLS}
+
+
+def result(item: Item, made: Mapping[object, Item]) -> PastResult | None:
+    if item.get("type") not in _OUTPUTS or not (output := _output(item.get("output"))):
+        return None
+    call_id = str(item.get("call_id"))
+    call = made.get(call_id, {})
+    name = call.get("name") or item["type"].removesuffix("_call_output")
+    tool = ".".join(filter(None, [call.get("namespace"), name]))
+    return PastResult(call_id, tool, json_object(call.get("arguments", "")), output)
 
 
 def hides_text(items: Sequence[Item]) -> bool:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import asyncio
 import copy
+import gc
 import inspect
 import weakref
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial, wraps
-from types import CellType, FrameType, FunctionType
+from types import AsyncGeneratorType, CellType, CoroutineType, FrameType, FunctionType, GeneratorType
 from typing import Any, cast
 
 from agents import (
@@ -21,6 +24,7 @@ from agents import (
     RunState,
     ToolApprovalItem,
 )
+from agents.items import InputItem
 from agents.tool_context import ToolContext
 
 from toolcustoms import CallBlocked
@@ -48,6 +52,7 @@ Invoke = Callable[[ToolContext[Any], str], Awaitable[Any]]
 Around = Callable[[Invoke, ToolContext[Any], str], Awaitable[Any]]
 
 _CARRIED = "toolcustoms:"  # not a valid tool name, so no tool's approvals share it
+_RUN_LOOPS = ("_run_impl", "start_streaming")
 
 
 class _Escape(BaseException):
@@ -183,17 +188,69 @@ def is_agent_tool_run() -> bool:
 def has_unseen_turns() -> bool:
     """Whether earlier turns are with the provider, or past a session's limit. Known only inside `get_all_tools`."""
     # No hook or context is given these settings: they exist only as arguments of the turn that is calling us.
-    frame: FrameType | None = inspect.currentframe()
-    while frame and frame.f_code.co_name not in ("run_single_turn", "run_single_turn_streamed"):
-        frame = frame.f_back
+    listers = "run_single_turn", "run_single_turn_streamed", "check_pending_input"
+    frame = next((each for each in _calling_frames() if each.f_code.co_name in listers), None)
     if frame is None:
         return False
+    if frame.f_code.co_name == "check_pending_input":  # lists tools for a queued message, without these settings
+        return True
     turn = frame.f_locals
     server = turn["server_conversation_tracker"]
     settings = turn["run_config"].session_settings, getattr(turn["session"], "session_settings", None)
     limit = next((each.limit for each in settings if each and each.limit is not None), None)
     is_trimmed = limit is not None and len(turn["context_wrapper"].turn_input) > limit
     return is_trimmed or bool(server and (server.conversation_id or server.previous_response_id))
+
+
+def added_input(run: Run) -> list[InputItem] | None:
+    """What the run has admitted from `RunState.add_input` or an input queue. None if its state cannot be found."""
+    # `on_llm_start` mixes these items with the work of filters, and a tool cannot register for it.
+    scope = _input_guardrail_tool_gate.get()
+    if scope is None:
+        return None
+    found = getattr(scope, "_toolcustoms_state", None)  # the scope lasts for one call of the runner, so we search once
+    state = found and found()
+    if not _is_state_of(state, run):
+        loops = (frame for frame in _live_frames() if frame.f_code.co_name in _RUN_LOOPS)
+        state = next((each for loop in loops if _is_state_of(each := loop.f_locals.get("run_state"), run)), None)
+        if state is None:
+            return None
+        vars(scope)["_toolcustoms_state"] = weakref.ref(state)
+    return [item for item in cast(RunState[Any], state)._session_items if isinstance(item, InputItem)]
+
+
+def _is_state_of(state: object, run: Run) -> bool:
+    context = state._context if isinstance(state, RunState) else None
+    return context is not None and run_identity(context) is run_identity(run)
+
+
+def _calling_frames() -> Iterator[FrameType]:
+    frame = inspect.currentframe()
+    while frame := frame and frame.f_back:
+        yield frame
+
+
+def _live_frames() -> Iterator[FrameType]:
+    """Our callers, and then those that wait in other tasks: the SDK gives each of a tool's hooks a task of its own."""
+    yield from _calling_frames()
+    with suppress(RuntimeError):  # this thread has no event loop
+        for task in asyncio.all_tasks():
+            yield from _awaiting_frames(task.get_coro())
+
+
+def _awaiting_frames(waiting: object) -> Iterator[FrameType]:
+    while waiting is not None:
+        if isinstance(waiting, CoroutineType):
+            if waiting.cr_frame:
+                yield waiting.cr_frame
+            waiting = waiting.cr_await
+        elif isinstance(waiting, AsyncGeneratorType):
+            waiting = waiting.ag_await
+        elif isinstance(waiting, GeneratorType):
+            waiting = waiting.gi_yieldfrom
+        else:  # `asend()` and `__await__()` give wrappers that have no attribute for what they wrap
+            held = gc.get_referents(waiting)
+            waiting = next((each for each in held if isinstance(each, CoroutineType | AsyncGeneratorType)), None)
 
 
 def paused_call(state: RunState[Any, Any], item: ToolApprovalItem) -> tuple[Run | None, str | None]:

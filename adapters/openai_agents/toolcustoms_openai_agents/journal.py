@@ -15,6 +15,7 @@ from typing import Any
 from weakref import finalize
 
 from agents import RunContextWrapper
+from agents.items import InputItem
 
 from toolcustoms import ToolSpec
 from toolcustoms.gate import Dialogue, PastResult
@@ -44,6 +45,7 @@ class Journal:
         self._earlier: dict[str, PastResult] = {}
         self._results = [PastResult(*json.loads(text)) for text in self._returned.values()]
         self._input: list[Any] = []
+        self._last_added = ""
 
     def note_instructions(self, instructions: object) -> None:
         if isinstance(instructions, str):
@@ -56,19 +58,44 @@ class Journal:
         self._input = list(items)
         # Only the application writes a run's first input. A later one is the work of a handoff's filter.
         is_first = "started" not in self._run
-        is_trusted = is_first and not internals.is_agent_tool_run() and not _callers.get()
+        is_trusted = is_first and not _is_sub_agent()
         self._run["started"] = "1"
-        for voice, text in history.messages(items):
-            self._said.setdefault(text, voice if is_trusted else "untrusted")
+        self._note_messages(items, is_trusted)
         self._earlier.update((past.call_id, past) for past in history.results(items, self._earlier))
-        if history.hides_text(items) or (is_first and internals.has_unseen_turns()):
-            self._said[_UNSEEN] = "untrusted"
+        if is_first and internals.has_unseen_turns():
+            self.note_unseen()
+
+    def note_added(self, added: Sequence[InputItem]) -> None:
+        """The application writes these, as it does the first input."""
+        if not added or added[-1].input_id == self._last_added:
+            return
+        self._last_added = added[-1].input_id
+        items: list[Any] = [each.raw_item for each in added]
+        self._note_messages(items, not _is_sub_agent())
+        known, calls = {past.call_id for past in self._results}, history.calls(items)
+        for each, item in zip(added, items, strict=True):
+            # Under the SDK's id, since the application may reuse a call's. And last, where the gate looks for news.
+            if each.input_id not in known and (past := history.result(item, calls)):
+                self._keep(past._replace(call_id=each.input_id))
+
+    def note_unseen(self) -> None:
+        self._said[_UNSEEN] = "untrusted"
 
     def note_result(self, call_id: str | None, spec: ToolSpec, args: Mapping[str, Any] | None, result: object) -> None:
-        number = str(len(self._returned))
+        self._keep(PastResult(call_id or str(len(self._returned)), spec, args, result))
+
+    def _keep(self, past: PastResult) -> None:
+        call_id, tool, args, result = past
         texts = {name: value for name, value in (args or {}).items() if isinstance(value, str)}
-        self._returned[number] = json.dumps([call_id or number, spec.name, texts, result], default=str)
-        self._results.append(PastResult(call_id or number, spec, texts, result))
+        name = tool if isinstance(tool, str) else tool.name
+        self._returned[str(len(self._returned))] = json.dumps([call_id, name, texts, result], default=str)
+        self._results.append(PastResult(call_id, tool, texts, result))
+
+    def _note_messages(self, items: Sequence[history.Item], is_trusted: bool) -> None:
+        for voice, text in history.messages(items):
+            self._said.setdefault(text, voice if is_trusted else "untrusted")
+        if history.hides_text(items):
+            self.note_unseen()
 
     def dialogue(self, outer: Dialogue) -> Dialogue:
         """A sub-agent starts from what its caller has read, so the real user's words count there too."""
@@ -89,6 +116,10 @@ class Journal:
         )
 
 
+def _is_sub_agent() -> bool:
+    return internals.is_agent_tool_run() or bool(_callers.get())
+
+
 def journal(run: Run) -> Journal:
     key = id(internals.run_identity(run))
     if key not in _journals:
@@ -102,6 +133,8 @@ def start_turn(run: Run, agent: Any) -> None:
     notes = journal(run)
     notes.note_instructions(agent.instructions)
     notes.note_input(run)
+    if added := internals.added_input(run):  # there is no run yet while a saved state is being loaded
+        notes.note_added(added)
 
 
 def read_dialogue(run: Run) -> Dialogue | None:
@@ -110,6 +143,10 @@ def read_dialogue(run: Run) -> Dialogue | None:
         return None
     notes = journal(run)
     notes.note_input(run)
+    if (added := internals.added_input(run)) is None:
+        notes.note_unseen()
+    else:
+        notes.note_added(added)
     return notes.dialogue(next(iter(_callers.get()), _NO_CALLER))
 
 

@@ -17,7 +17,7 @@ from toolcustoms_openai_agents.internals import Run
 @cache
 def verify_sdk() -> None:
     probes = [turns_kept_elsewhere_are_noticed, an_inner_agent_is_replaced, notes_and_answers_outlast_a_pause]
-    verify_framework(internals.PACKAGES, [*probes, the_body_gets_the_inspected_values])
+    verify_framework(internals.PACKAGES, [*probes, the_body_gets_the_inspected_values, added_input_is_read])
 
 
 async def turns_kept_elsewhere_are_noticed() -> bool:
@@ -70,6 +70,33 @@ async def notes_and_answers_outlast_a_pause() -> bool:
     state.approve(item)
     await Runner.run(agent, state, run_config=_untraced())
     return seen == [{"note": "False"}, True, True]
+
+
+async def added_input_is_read() -> bool:
+    seen: list[object] = []
+
+    def is_enabled(run: Run, agent: object) -> bool:
+        seen[:] = [item.raw_item for item in internals.added_input(run) or ()]
+        return True
+
+    @function_tool(needs_approval=True, is_enabled=is_enabled)
+    async def probe() -> None: ...
+
+    agent = Agent(name="probe", model=_model({}), tools=[probe])
+    saved = (await Runner.run(agent, "go", run_config=_untraced())).to_state().to_string()
+    for is_streamed in (False, True):
+        agent.model = _model()
+        state = await RunState.from_string(agent, saved)
+        state.approve(state.get_interruptions()[0])
+        state.add_input("more")
+        if is_streamed:
+            async for _ in Runner.run_streamed(agent, state, run_config=_untraced()).stream_events():
+                pass
+        else:
+            await Runner.run(agent, state, run_config=_untraced())
+        if seen != [{"role": "user", "content": "more"}]:
+            return False
+    return True
 
 
 async def the_body_gets_the_inspected_values() -> bool:
