@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 import copy
-import gc
 import inspect
 import weakref
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial, wraps
-from types import AsyncGeneratorType, CellType, CoroutineType, FrameType, FunctionType, GeneratorType
+from types import CellType, FunctionType
 from typing import Any, cast
 
 from agents import (
@@ -30,6 +27,7 @@ from agents.tool_context import ToolContext
 from toolcustoms import CallBlocked
 from toolcustoms.gate import relying_on
 from toolcustoms_openai_agents.errors import for_sdk
+from toolcustoms_openai_agents.frames import calling_frames, live_frames
 
 PACKAGES = ("toolcustoms-openai-agents", "openai-agents")
 
@@ -189,7 +187,7 @@ def has_unseen_turns() -> bool:
     """Whether earlier turns are with the provider, or past a session's limit. Known only inside `get_all_tools`."""
     # No hook or context is given these settings: they exist only as arguments of the turn that is calling us.
     listers = "run_single_turn", "run_single_turn_streamed", "check_pending_input"
-    frame = next((each for each in _calling_frames() if each.f_code.co_name in listers), None)
+    frame = next((each for each in calling_frames() if each.f_code.co_name in listers), None)
     if frame is None:
         return False
     if frame.f_code.co_name == "check_pending_input":  # lists tools for a queued message, without these settings
@@ -211,7 +209,7 @@ def added_input(run: Run) -> list[InputItem] | None:
     found = getattr(scope, "_toolcustoms_state", None)  # the scope lasts for one call of the runner, so we search once
     state = found and found()
     if not _is_state_of(state, run):
-        loops = (frame for frame in _live_frames() if frame.f_code.co_name in _RUN_LOOPS)
+        loops = (frame for frame in live_frames() if frame.f_code.co_name in _RUN_LOOPS)
         state = next((each for loop in loops if _is_state_of(each := loop.f_locals.get("run_state"), run)), None)
         if state is None:
             return None
@@ -222,35 +220,6 @@ def added_input(run: Run) -> list[InputItem] | None:
 def _is_state_of(state: object, run: Run) -> bool:
     context = state._context if isinstance(state, RunState) else None
     return context is not None and run_identity(context) is run_identity(run)
-
-
-def _calling_frames() -> Iterator[FrameType]:
-    frame = inspect.currentframe()
-    while frame := frame and frame.f_back:
-        yield frame
-
-
-def _live_frames() -> Iterator[FrameType]:
-    """Our callers, and then those that wait in other tasks: the SDK gives each of a tool's hooks a task of its own."""
-    yield from _calling_frames()
-    with suppress(RuntimeError):  # this thread has no event loop
-        for task in asyncio.all_tasks():
-            yield from _awaiting_frames(task.get_coro())
-
-
-def _awaiting_frames(waiting: object) -> Iterator[FrameType]:
-    while waiting is not None:
-        if isinstance(waiting, CoroutineType):
-            if waiting.cr_frame:
-                yield waiting.cr_frame
-            waiting = waiting.cr_await
-        elif isinstance(waiting, AsyncGeneratorType):
-            waiting = waiting.ag_await
-        elif isinstance(waiting, GeneratorType):
-            waiting = waiting.gi_yieldfrom
-        else:  # `asend()` and `__await__()` give wrappers that have no attribute for what they wrap
-            held = gc.get_referents(waiting)
-            waiting = next((each for each in held if isinstance(each, CoroutineType | AsyncGeneratorType)), None)
 
 
 def paused_call(state: RunState[Any, Any], item: ToolApprovalItem) -> tuple[Run | None, str | None]:
