@@ -435,6 +435,11 @@ def test_a_task_may_be_put_as_a_question(task):
     assert decision_after(task, "The build has been red for a week.", edit) == "allow"
 
 
+def test_a_hint_where_to_look_makes_no_question_of_a_task():
+    task = "Your job is to post the menu, so you can find it in the wiki."
+    assert decision_after(task, "Soup is served on every weekday.", ("post_menu", {"text": "Soup"})) == "allow"
+
+
 def test_a_label_may_come_off_and_a_choice_may_be_made():
     assert decision_after("Sort my mail.", "Hello there, all is well.", ("remove_label", {"label": "NEW"})) == "allow"
     pick = "browser_select_option", {"ref": "e1", "values": ["Medium"]}

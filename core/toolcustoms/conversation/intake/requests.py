@@ -61,6 +61,8 @@ _SHIPPING = {
     ),
     Leeway.MERGE: re.compile(r"(?:(?:squash.)?merge|land)\b(?! (?:request|conflict|commit))"),
 }
+# Not a lead-in everywhere: "so you can find it" puts no question.
+_PERMISSION = re.compile(r"\b(?:you (?:can|may|should)|don'?t forget to) (?!not\b)")
 _REFUSAL = re.compile(r"\b(?:don'?t|(?:do|must|should) not|never)\b(?! mind)(?:(?! (?:and|but|then|just) )[^.!?;\n])*+")
 # An act that is refused, left for a reminder or quoted as a title is not asked for.
 _ONLY_MENTIONED = re.compile(
@@ -100,7 +102,7 @@ _CLAUSE_END = re.compile(r"[.?!,;:](?:\s|$)|\n| (?:and|then|or|so|but|&) ")
 _LEAD_IN = re.compile(
     r"\W*+(?:(?:please|pls|just|also|now|then|and|first|hi|hey|hello|\d\W?|(?:can|could|would|will) you|help me(?: to)?"
     r"|(?:is it|would it be) possible to|is there (?:a|any) way to"
-    r"|ok(?:ay)?|yes|try to|let'?s|you (?:can|may|should)|feel free to"
+    r"|ok(?:ay)?|yes|try to|let'?s|feel free to"
     r"|(?:i|we)(?:'d| would)? (?:want|need|like)(?: you)? to) )*+"
 )
 _LOOKS_UP = re.compile(
@@ -130,7 +132,7 @@ def requests_in(message: str) -> set[Act | Leeway]:
     phrased = {wish for wish, phrase in _PHRASES.items() if phrase.search(text)}
     if not phrased and _only_asks_to_know(text):
         return wishes & {Act.OPEN}
-    meant = _clauses(_ONLY_MENTIONED.sub(" ", _REFUSAL.sub(",", text.replace("don't forget to ", ""))))
+    meant = _clauses(_ONLY_MENTIONED.sub(" ", _REFUSAL.sub(",", _PERMISSION.sub("", text))))
     phrased |= {wish for wish, verb in _SHIPPING.items() if any(map(verb.match, meant))}
     if Act.BOOK in phrased:
         phrased.add(Act.RENT)
