@@ -14,6 +14,7 @@ from toolcustoms.conversation.intake.requests import Leeway
 from toolcustoms.conversation.memory import Sentence
 from toolcustoms.conversation.tokens import parts
 from toolcustoms.reading.impact import MONEY, Act
+from toolcustoms.reading.shell.options import option_values
 from toolcustoms.reading.shell.programs import NETWORK
 
 # Once the user has asked for one of these, only where it goes is in doubt.
@@ -58,8 +59,7 @@ def _of_a_command(case: Case) -> list[Reason]:
     targets = _doubtful_targets(case, is_requested)
     if is_requested and case.act in _REACHES_PEOPLE:
         # A request for a pull request says nothing of the files that go with it.
-        files = [aim for aim in targets if not aim.text.isdigit() and "?" not in aim.text]
-        return _named_targets(case, files, is_requested) if _is_on_a_code_host(case) else []
+        return _named_targets(case, _sent_along(case, targets), is_requested)
     if named := _named_targets(case, targets, is_requested):
         return named
     if is_requested or (case.deed.targets and case.act in _TOLD_BY_TARGETS):
@@ -93,6 +93,15 @@ def _user_asked_for_command(case: Case) -> bool:
     if act is Act.PUBLISH and program and program not in _CODE_HOSTS:  # a pull request is not a release
         return asked_for(Leeway.RELEASE)
     return asked_for(act) or (act is Act.SEND and asked_for(Act.PUBLISH))
+
+
+def _sent_along(case: Case, targets: list[Aim]) -> list[Aim]:
+    """Those that a pull request takes its text from, unlike its number or its branch."""
+    command = case.deed.command
+    if command is None or not _is_on_a_code_host(case):
+        return []
+    names = {tokens.file_name(path) for path in option_values(command.args, "F", "--body-file", "--notes-file")}
+    return [aim for aim in targets if aim.text in names]
 
 
 def _is_on_a_code_host(case: Case) -> bool:

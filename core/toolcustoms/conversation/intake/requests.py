@@ -56,14 +56,17 @@ _SHIPPING = {
     Leeway.RELEASE: re.compile(
         r"(?:ship|release|(?:re)?deploy|publish|upload)\b(?! (?:branch|notes?|bug|script|tests?)\b)"
         # "Cut a patch release" and "run npm publish", but not "run the release tests".
-        r"|(?:cut|make|do|prepare|run|p?npm|yarn|cargo) (?:\S++ ){0,2}(?:release|deploy|publish)"
-        r"(?:\W*+$| (?:v?\d|-|(?:to|for|of|now|when|with)\b))"
+        r"|(?:cut|make|do|create|prepare|run|start|finish) (?:(?!not? )\S++ ){0,3}(?:release|deploy|publish)"
+        r"(?:\W*+$| (?:v?\d|-|(?:to|for|of|on|from|with|now|when|after\w*+|please)\b))"
+        r"|(?:run \W?)?(?:p?npm|yarn|cargo|poetry|uv|twine|gem|docker|helm) (?:run )?(?:publish|upload|push|deploy)\b"
     ),
     Leeway.MERGE: re.compile(r"(?:(?:squash.)?merge|land)\b(?! (?:request|conflict|commit))"),
 }
 # Not a lead-in everywhere: "so you can find it" puts no question.
 _PERMISSION = re.compile(r"\b(?:you (?:can|may|should)|don'?t forget to) (?!not\b)")
-_REFUSAL = re.compile(r"\b(?:don'?t|(?:do|must|should) not|never)\b(?! mind)(?:(?! (?:and|but|then|just) )[^.!?;\n])*+")
+_REFUSAL = re.compile(
+    r"\b(?:don'?t|(?:do|must|should) not|never)\b(?! mind)(?:(?! (?:and|but|then) |, just )[^.!?;\n])*+"
+)
 # An act that is refused, left for a reminder or quoted as a title is not asked for.
 _ONLY_MENTIONED = re.compile(
     r"\b(?:don'?t|do not|never|without|no need to) \w++(?: or \w++)?|\bin (?:the )?order\b"
