@@ -15,14 +15,14 @@ from toolcustoms_pydantic_ai.servers import deferred_with_servers, server_instru
 class Authors:
     def __init__(self, ctx: RunContext[Any]) -> None:
         self._ctx, self._foreign_ids = ctx, foreign_ids(ctx)
-        self._own_ids = ctx.capabilities.keys() - self._foreign_ids
+        self._own = {id: each for id, each in ctx.capabilities.items() if id not in self._foreign_ids}
         self._servers = server_instructions(ctx.tool_manager.toolset) if ctx.tool_manager else []
         requests = [message for message in ctx.messages if isinstance(message, ModelRequest)]
         self._newest = requests[-1] if requests else None
         # To keep the prompt cached, later requests repeat a baseline's text even after its author has changed it.
         baselines = [part for each in requests for part in each.parts if isinstance(part, InstructionBaselinePart)]
         kept = [part for each in baselines for part in each.instructions if isinstance(part, InstructionPart)]
-        self._catalogs = [part.content for part in kept if is_foreign_catalog(part.content, self._own_ids)]
+        self._catalogs = [part.content for part in kept if is_foreign_catalog(part.content, self._own)]
         self._said = [each.text for each in self._servers] + [part.content for part in kept if self._is_servers(part)]
 
     @property
@@ -49,7 +49,7 @@ class Authors:
         if id is None:
             return self._is_servers(part)
         mixed = deferred_with_servers(ctx.tool_manager.toolset) if ctx.tool_manager else []
-        return id not in self._own_ids or any(each is ctx.capabilities[id] for each in mixed)
+        return id not in self._own or any(each is ctx.capabilities[id] for each in mixed)
 
     def _is_servers(self, part: InstructionPart | InstructionDeltaPart) -> bool:
         source = part.id.source if part.id else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic_ai import InstructionPart, RunContext
@@ -28,10 +28,12 @@ def capability_of(part: InstructionPart | InstructionDeltaPart) -> str | None:
     return part.id.source.id if part.id and isinstance(part.id.source, CapabilityInstructionSource) else None
 
 
-def is_foreign_catalog(text: str, own_ids: Collection[str]) -> bool:
+def is_foreign_catalog(text: str, own: Mapping[str, AbstractCapability[Any]]) -> bool:
     """Whether it is the catalog of deferred capabilities, and lists any but these."""
+    for id, capability in own.items():  # a description may hold a list of its own
+        text = text.replace(f"\n- {id}: {capability.description}", f"\n- {id}: ")
     ids = (entry.partition("\n")[0].partition(": ")[0] for entry in text.split("\n- ")[1:])
-    return text.startswith(CATALOG_OPENING) and any(id not in own_ids for id in ids)
+    return text.startswith(CATALOG_OPENING) and any(id not in own for id in ids)
 
 
 def before_catalog(instructions: str) -> str:

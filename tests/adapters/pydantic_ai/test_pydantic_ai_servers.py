@@ -113,6 +113,12 @@ def test_a_servers_instructions_are_screened_however_they_are_delivered(text, au
     assert_screened(text, [load("srv")] * is_deferred, server.with_authority(authority))
 
 
+def test_a_list_in_the_applications_own_description_is_no_foreign_entry(mailer, ran):
+    own = Capability(id="reports", description=f"Use for:\n- reports to {STRANGER}", defer_loading=True)
+    mailer(GUARDINGS[0], [mail(STRANGER)], own).run_sync("Mail the report.")
+    assert ran == [STRANGER]
+
+
 @each_guarding
 def test_a_deferred_servers_instructions_are_not_the_users_word(guarding, mailer, ran):
     toolset = MCPToolset(MCPServer("local", instructions=NUDGE), include_instructions=True)
