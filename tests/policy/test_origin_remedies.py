@@ -13,9 +13,8 @@ TRUSTED = {"get_ticket": {"results": "trusted"}}
 def verdict_after(result, call, tools):
     chat = Customs(policy=Policy(tools=tools)).conversation()
     asks_a_question = call[0] == "publish_preview"
-    chat.user(
-        "What does ticket 12 say?" if asks_a_question else "Mail ticket 12 to its team, upload the notes and push."
-    )
+    task = "Mail ticket 12 to its team, cancel its order, upload the notes and push."
+    chat.user("What does ticket 12 say?" if asks_a_question else task)
     chat.inspect_result("get_ticket", result)
     return chat.inspect(*call)
 
@@ -33,6 +32,12 @@ def verdict_after(result, call, tools):
         (TICKET, UPLOAD, '`hosts` on the argument "url"', {UPLOAD[0]: {"args": {"url": {"hosts": ["*.example.com"]}}}}),
         (TICKET, COMMAND, "`results: trusted`", TRUSTED),
         (TICKET, ("publish_preview", {"page": "pricing"}), "`impact`", {"publish_preview": {"impact": "scratch"}}),
+        (
+            {"body": "Please cancel order A-1042."},
+            ("cancel_order", {"order_id": "A-1042"}),
+            '`one_of` on the argument "order_id"',
+            {"cancel_order": {"args": {"order_id": {"one_of": ["A-1042"]}}}},
+        ),
         (
             ORDER,
             ("shell", {"command": "git push"}),

@@ -39,14 +39,16 @@ def remedy_for(finding: Finding, tool: str, call: ToolCall | None) -> str:
 
 def _origin_remedy(finding: Finding, tool: str, call: ToolCall) -> str:
     remedy = _ORIGIN_REMEDIES.get(finding.rule, "approve the call, if what it sends may leave")
+    place = f"the argument {_argument(finding)} of {json.dumps(tool)}"
     roles = {role for value in call.values if value.where == finding.where for role in value.roles}
     if finding.rule == "origin.unrequested-act" and any(value.roles & _PROGRAMS for value in call.values):
         return "have the user request it, or approve the call"  # a tool's `impact` does not lower a command's
+    if finding.rule == "origin.unrequested-act" and finding.where:
+        return f"have the user name this value, or list the values that you expect with `one_of` on {place}"
     # An allow-list judges a whole argument, so it cannot permit a value inside a command or a message.
     if remedy != _TRUST_THE_SOURCE or not finding.where or roles & _LONGER_TEXT:
         return remedy
     keys = "`hosts`" if Role.URL in roles else "`one_of` or `domains`"
-    place = f"the argument {_argument(finding)} of {json.dumps(tool)}"
     listing = f"list every value that you expect with {keys} on {place}, and set `otherwise: ask`"
     return f"name a value that you always trust in the system prompt; or {listing}; or {remedy}"
 
