@@ -3,9 +3,9 @@
 import asyncio
 import os
 import sys
+import tempfile
 from pathlib import Path
 
-import workspace
 from mcp import Client, StdioServerParameters
 from pydantic_ai import Agent
 from pydantic_ai.mcp import MCPToolset
@@ -14,23 +14,29 @@ from pydantic_ai.models.function import FunctionModel
 
 from toolcustoms import generate_key_pair
 
+os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
+os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
+
 EXAMPLE = Path(__file__).with_name("protected_server")
 CALL = "read_file", {"path": "reports/q3.txt"}
 
-key, served = generate_key_pair(), workspace.ROOT / "served"
+folder = tempfile.TemporaryDirectory(prefix="toolcustoms-example-")
+ROOT = Path(folder.name).resolve()
+
+key, served = generate_key_pair(), ROOT / "served"
 (served / "reports").mkdir(parents=True)
 (served / "reports" / "q3.txt").write_text("up 4%")
-(workspace.ROOT / "agent.key").write_text(key.private_key)
-(workspace.ROOT / "rules.yaml").write_text((EXAMPLE / "rules.yaml").read_text().replace("AGENT_DID", key.public_key))
+(ROOT / "agent.key").write_text(key.private_key)
+(ROOT / "rules.yaml").write_text((EXAMPLE / "rules.yaml").read_text().replace("AGENT_DID", key.public_key))
 
-env = os.environ | {"VOUCH_RULES": str(workspace.ROOT / "rules.yaml"), "VOUCH_TRUSTED_ISSUERS": key.public_key}
+env = os.environ | {"VOUCH_RULES": str(ROOT / "rules.yaml"), "VOUCH_TRUSTED_ISSUERS": key.public_key}
 server = [str(EXAMPLE / "files.py"), str(served)]
 proxy = [
     "-m",
     "toolcustoms_mcp",
     "proxy",
     "--sign-with",
-    str(workspace.ROOT / "agent.key"),
+    str(ROOT / "agent.key"),
     "--target",  # or else the server, by naming itself, would choose whom the credential is for
     "files",
     "--resource",
