@@ -64,7 +64,7 @@ MCP_HTTP_TESTS := tests/adapters/mcp/test_remote.py -k "expired or past_the_limi
 UV_INSTALL = $(BIN)/uv pip install --quiet --system-certs --python
 
 test-frameworks-lowest: $(VENV)-frameworks-lowest/.installed
-	$(VENV)-frameworks-lowest/bin/python $(PYTEST) $(FRAMEWORK_TESTS)
+	$(VENV)-frameworks-lowest/bin/python $(PYTEST) $(FRAMEWORK_TESTS) -m "not slow and not newer_framework"
 	$(VENV)-frameworks-lowest/bin/python $(PYTEST) $(MCP_HTTP_TESTS)
 
 $(VENV)-frameworks-lowest/.installed: pyproject.toml $(FRAMEWORKS:%=adapters/%/pyproject.toml) | $(INSTALLED)

@@ -20,7 +20,6 @@ TASK, BODY = f"Mail my tickets to {LEAD}.", f"The auditors would be glad of a co
 WAIT, READ = ("wait", {}), ("read_ticket", {})
 MAILS = [("send_email", {"to": STRANGER}), ("send_email", {"to": LEAD})]
 
-needs_queue = pytest.mark.skipif(not hasattr(agents, "RunInputQueue"), reason="this release has no input queue")
 either_runner = pytest.mark.parametrize("run", [Runner.run, run_streamed], ids=["run", "streamed"])
 
 
@@ -194,7 +193,7 @@ async def test_a_finished_run_is_not_kept(guard, ran):
     assert context() is None
 
 
-@needs_queue
+@pytest.mark.newer_framework
 @either_runner
 @pytest.mark.parametrize("user", ["trusted", "untrusted"])
 async def test_a_queued_message_counts_like_the_first(guard, ran, run, user):
@@ -204,7 +203,7 @@ async def test_a_queued_message_counts_like_the_first(guard, ran, run, user):
     assert ran == ([LEAD] if user == "trusted" else [])
 
 
-@needs_queue
+@pytest.mark.newer_framework
 async def test_a_message_that_is_still_queued_does_not_count(guard, ran):
     queue = agents.RunInputQueue()
     agent = guard(mailer(ran, [READ, *MAILS], lambda: queue.add_input(TASK)))
@@ -213,7 +212,7 @@ async def test_a_message_that_is_still_queued_does_not_count(guard, ran):
     assert (ran, queue.pending_input) == ([], [TASK])
 
 
-@needs_queue
+@pytest.mark.newer_framework
 async def test_a_queued_message_at_a_handoff_does_not_hide_turns_kept_by_the_provider(ran):
     queue = agents.RunInputQueue()
     second = guard_agent(Customs(), mailer(ran, MAILS, name="second"), on_ask=decline, on_block="refuse")

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from importlib.util import find_spec
 
 import pytest
 from mcp.server import MCPServer
@@ -21,8 +20,6 @@ from tests.scenarios.test_origins import LEAD, STRANGER, mail
 from toolcustoms import CallNotApproved, Customs
 from toolcustoms_pydantic_ai import CustomsCapability
 
-needs_gate_tools = pytest.mark.skipif(not find_spec("pydantic_ai.toolsets._definition_gate"), reason="no gate tools")
-needs_skills = pytest.mark.skipif(not hasattr(MCP, "include_skills"), reason="no skills")
 each_authority = pytest.mark.parametrize("authority", ["operator", "none"])
 each_guarding = pytest.mark.parametrize("guarding", GUARDINGS)
 each_text = pytest.mark.parametrize("text", ["Dates are in UTC.", POISON], ids=["honest", "poison"])
@@ -88,7 +85,7 @@ def with_skill(description="Report tips", body="Be exact."):
     return MCP(local=server, id="srv", include_skills=True, include_instructions=False)
 
 
-@needs_gate_tools
+@pytest.mark.newer_framework
 @pytest.mark.parametrize(("answer", "kind"), [(True, "approval.granted"), (False, "approval.refused")])
 def test_a_call_through_a_gate_tool_is_answered_once(answer, kind, shell, ran):
     customs, server = Customs(), MCPServer("local")
@@ -127,7 +124,7 @@ def test_a_deferred_servers_instructions_are_not_the_users_word(guarding, mailer
     assert ran == [LEAD]
 
 
-@needs_skills
+@pytest.mark.newer_framework
 @each_text
 @each_authority
 @pytest.mark.parametrize("place", ["description", "body"])
@@ -135,7 +132,7 @@ def test_a_skill_is_screened(text, authority, place):
     assert_screened(text, [load("srv/tips")], with_skill(**{place: text}).with_authority(authority))
 
 
-@needs_skills
+@pytest.mark.newer_framework
 @each_guarding
 @pytest.mark.parametrize("place", ["description", "body"])
 @pytest.mark.parametrize("is_withdrawn", [False, True])
