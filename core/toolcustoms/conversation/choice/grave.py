@@ -56,10 +56,10 @@ def _subcommands(operands: Sequence[str]) -> Sequence[str]:
 
 def _of_a_command(case: Case) -> list[Reason]:
     is_requested = _user_asked_for_command(case)
-    targets = _doubtful_targets(case, is_requested)
     if is_requested and case.act in _REACHES_PEOPLE:
         # A request for a pull request says nothing of the files that go with it.
-        return _named_targets(case, _sent_along(case, targets), is_requested)
+        return _named_targets(case, _sent_along(case), is_requested)
+    targets = _doubtful_targets(case, is_requested)
     if named := _named_targets(case, targets, is_requested):
         return named
     if is_requested or (case.deed.targets and case.act in _TOLD_BY_TARGETS):
@@ -95,13 +95,13 @@ def _user_asked_for_command(case: Case) -> bool:
     return asked_for(act) or (act is Act.SEND and asked_for(Act.PUBLISH))
 
 
-def _sent_along(case: Case, targets: list[Aim]) -> list[Aim]:
-    """Those that a pull request takes its text from, unlike its number or its branch."""
+def _sent_along(case: Case) -> list[Aim]:
+    """The doubtful files that a pull request takes its text from, unlike its number or its branch."""
     command = case.deed.command
     if command is None or not _is_on_a_code_host(case):
         return []
     names = {tokens.file_name(path) for path in option_values(command.args, "F", "--body-file", "--notes-file")}
-    return [aim for aim in targets if aim.text in names]
+    return [aim for aim in _doubtful_targets(case, is_requested=True) if aim.text in names] if names else []
 
 
 def _is_on_a_code_host(case: Case) -> bool:
